@@ -12,7 +12,7 @@ use std::{env, path::Path, sync::LazyLock};
 
 use byline::{
     article::{
-        ArticleFile, Content, Document, Fields, Key, Payload, Value, body_meaning, fences, markdown,
+        ArticleFile, Content, Document, Fields, Key, Payload, Token, Value, body_meaning, fences, markdown,
         normalize,
         references::{readdressed, references, split_path},
         stored::Stored,
@@ -126,7 +126,8 @@ proptest! {
     fn written_fields_read_back_in_a_file_and_on_the_server(fields in vec(field(), 1..4), body in text(MARKDOWN, 8)) {
         let fields = Fields::from_iter(fields.into_iter().filter(|(_, value)| !value.is_unset()));
         let document = Document::parse(&Document::compose(&fields, &[], &body)).unwrap().unwrap();
-        let payload = Payload::create(&Content { fields: fields.clone(), body: body.as_str().into() });
+        let content = Content { fields: fields.clone(), body: body.as_str().into() };
+        let payload = Payload::create(&content, &Token::new(Token::origin_of(1, "a.md"), 1, &content));
         let stored = Stored::new(payload.body_markdown().unwrap());
         for (&key, value) in &fields {
             prop_assert_eq!([read(&document, key), stored.get(key)], [Some(value.clone()), Some(value.clone())]);

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Content, Digest, Fields, Key, Value, normalize, stored::Stored, to_lf};
+use super::{Content, Digest, Fields, Key, Token, Value, normalize, stored::Stored, to_lf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -73,6 +73,10 @@ impl Live {
 
     pub fn fingerprint(&self) -> Digest {
         self.meta.fingerprint(&Digest::of(&self.body_markdown))
+    }
+
+    pub fn token(&self) -> Option<Token> {
+        Token::find(&self.body_markdown)
     }
 
     /// Whether front matter in the body gives `key` a value.

@@ -19,6 +19,7 @@ pub mod references;
 mod shared;
 pub mod stored;
 mod text;
+mod token;
 mod toml;
 mod yaml;
 
@@ -33,4 +34,5 @@ pub use page::SiteKeys;
 pub use payload::Payload;
 pub use shared::SharedText;
 pub use text::{decode, to_lf};
+pub use token::Token;
 pub use yaml::{Entry, Node};

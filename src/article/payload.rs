@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    Content, Document, Edit, Fields, Key, Live, Value,
+    Content, Document, Edit, Fields, Key, Live, Token, Value,
     stored::{self, Stored},
     yaml,
 };
@@ -18,13 +18,13 @@ pub struct Payload(Map<String, Json>);
 
 impl Payload {
     /// A new article has front matter, the only place where its series can be read back.
-    pub fn create(content: &Content) -> Self {
+    pub fn create(content: &Content, token: &Token) -> Self {
         let mut fields = content.fields.clone();
         fields.retain(|_, value| !value.is_unset());
         fields.entry(Key::Published).or_insert(Value::Flag(false));
         let mut payload = Self::from_fields(&fields);
         fields.retain(|&key, _| belongs_in_front_matter(key));
-        payload.set_body(Document::compose(&fields, &[], "") + &content.body);
+        payload.set_body(Document::compose(&fields, &[(Token::KEY, token.to_string())], "") + &content.body);
         payload
     }
 
@@ -108,6 +108,10 @@ impl Payload {
 
     pub fn set_organization(&mut self, id: u64) {
         self.0.insert("organization_id".to_owned(), id.into());
+    }
+
+    pub fn token(&self) -> Option<Token> {
+        Token::find(self.body_markdown()?)
     }
 
     /// `None` if the stored text stays as it is.

@@ -26,6 +26,11 @@ impl<'a> Stored<'a> {
         with_front_matter.unwrap_or(Self { text, block: 0..0, body_start: 0, entries: Vec::new() })
     }
 
+    /// The body, without asking whether what stands before it is valid front matter.
+    pub fn body_unparsed(text: &str) -> &str {
+        delimit(text).map_or(text, |(_, body_start)| &text[body_start..])
+    }
+
     pub fn has_front_matter(&self) -> bool {
         !self.entries.is_empty()
     }
@@ -70,6 +75,10 @@ fn is_entry_for(entry: &Entry, key: Key) -> bool {
 /// Whether Forem would cut the start of `text` off as front matter, whatever it holds.
 pub fn opens_like_front_matter(text: &str) -> bool {
     delimit(text).is_some()
+}
+
+pub(super) fn front_matter_block(text: &str) -> Option<&str> {
+    delimit(text).map(|(block, _)| &text[block])
 }
 
 /// The block between the delimiters, and where the body starts. The closing `---` need not start its line.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Findings, Subject, shield::shields};
 use crate::{
     Problem,
-    article::{Payload, markdown},
+    article::{Payload, Token, markdown},
 };
 
 const MOST_BYTES: usize = 800 * 1024;
@@ -34,7 +34,9 @@ fn too_large(Subject { file, occasion, .. }: &Subject) -> Option<Problem> {
     }
     // Front matter counts only where the live article keeps it in its body.
     let is_close = occasion.markdown().is_none() && size > MOST_BYTES / 2;
-    let whole = is_close.then(|| Payload::create(&file.content))?.body_markdown()?.len();
+    // Every first token is as long as any other.
+    let token = || Token::new(Token::origin_of(0, &file.path), 1, &file.content);
+    let whole = is_close.then(|| Payload::create(&file.content, &token()))?.body_markdown()?.len();
     (whole > MOST_BYTES).then(|| Problem::warning("body-size", message(whole), HINT))
 }
 

@@ -73,7 +73,7 @@ pub enum Command {
     Undo(UndoArgs),
     /// Untie an article from a path, such as a file that you deleted
     Forget {
-        /// The article: its path, id or address
+        /// The article: its path, id or address. One that never had a file takes a key
         #[arg(value_name = "PATH")]
         article: String,
     },
@@ -168,6 +168,10 @@ pub struct PlanArgs {
     /// Compare with the records in snapshots/ instead of DEV; needs no key, and cannot be saved
     #[arg(long, conflicts_with = "out")]
     pub offline: bool,
+
+    /// For a pull request that starts at COMMIT: only note drift in articles that it does not touch
+    #[arg(long, value_name = "COMMIT")]
+    pub since: Option<String>,
 }
 
 #[derive(Debug, Args)]

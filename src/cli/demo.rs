@@ -235,7 +235,8 @@ impl<'c> Stage<'c> {
     }
 
     fn first_update(&self) -> Result<Rev> {
-        let history = ops::history(&Workspace::discover(self.dir.path())?, None, None)?;
+        let (workspace, host) = (Workspace::discover(self.dir.path())?, self.server.url().parse()?);
+        let history = ops::history(&workspace, &host, None, None)?;
         let update = history.revisions.into_iter().rfind(|revision| revision.action == "update");
         update.map(|revision| revision.rev).ok_or_else(|| Error::new("the history has no update"))
     }

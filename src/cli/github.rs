@@ -26,7 +26,9 @@ pub fn run(context: &Context, mode: Mode) -> Result<Exit> {
             // Dependabot's pull requests get no secrets either. On a push, a missing key is a mistake.
             let offline = job.is_for_fork() || (lacks_key && job.pull_request.is_some());
             let out = plan_file.filter(|_| !offline);
-            let args = PlanArgs { out, permissions, offline, ..PlanArgs::default() };
+            let repo = context.workspace()?.repo;
+            let since = job.pull_request.as_ref().map(|request| request.start(&repo)).transpose()?;
+            let args = PlanArgs { out, permissions, offline, since, ..PlanArgs::default() };
             plan::run_and(context, &args, |plan| announce(context, &job, plan))
         }
         Mode::Apply | Mode::Pull if job.pull_request.is_some() => {

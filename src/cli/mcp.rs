@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use byline::{
     Error, Result,
-    forem::Reader,
+    forem::{Host, Reader},
     git::Repo,
     mcp::{self, Access, Limits, Setup},
     workspace::{Workspace, slug},
@@ -33,6 +33,10 @@ impl Setup for Context {
             Repo::init(&dir)?;
         }
         Workspace::discover(&dir)
+    }
+
+    fn host(&self) -> Result<Host> {
+        Context::host(self)
     }
 
     fn connect(&self, workspace: &Workspace) -> Result<Reader> {

@@ -30,7 +30,8 @@ pub fn run_and(
     } else {
         context.session()?
     };
-    let options = options(context, &session, &args.only, &args.permissions)?;
+    let since = args.since.as_deref().map(|name| session.workspace.repo.commit_named(name)).transpose()?;
+    let options = PlanOptions { since, ..options(context, &session, &args.only, &args.permissions)? };
     let mut survey = Survey::take(&session, None)?;
     let plan = survey.plan(&options)?;
 

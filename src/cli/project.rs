@@ -70,7 +70,8 @@ pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
 pub fn forget(context: &Context, article: &str) -> Result<Exit> {
     let workspace = context.workspace()?;
     let selector = workspace.project.selector(&context.dir, article)?;
-    let forgotten = ops::forget(&workspace, &context.host()?, &SystemClock, &selector)?;
+    let connect = || context.connect(context.credentials(&workspace)?);
+    let forgotten = ops::forget(&workspace, &context.host()?, &SystemClock, &selector, connect)?;
     context.console.report(|| json!({ "forgotten": forgotten }), |terminal| terminal.forgotten(&forgotten));
     Ok(Exit::Done)
 }

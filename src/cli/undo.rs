@@ -15,9 +15,9 @@ use super::{
 };
 
 pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
-    let (workspace, console) = (context.workspace()?, &context.console);
+    let (workspace, host, console) = (context.workspace()?, context.host()?, &context.console);
     if let Some(name) = &args.show {
-        let mut writes = ops::show(&workspace, name)?;
+        let mut writes = ops::show(&workspace, &host, name)?;
         if console.is_public() {
             writes.redact();
         }
@@ -26,7 +26,7 @@ pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     if let Some(name) = &args.text {
-        let writes = ops::show(&workspace, name)?;
+        let writes = ops::show(&workspace, &host, name)?;
         let is_draft = writes.iter().any(Shown::involves_draft);
         let text = exact_text(name, writes, args.before)?;
         console.report_exactly(json!({ "body_markdown": text }), &text, is_draft)?;
@@ -34,7 +34,7 @@ pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
     }
     let article =
         args.article.as_ref().map(|text| workspace.project.selector(&context.dir, text)).transpose()?;
-    let history = ops::history(&workspace, article.as_ref(), args.limit)?;
+    let history = ops::history(&workspace, &host, article.as_ref(), args.limit)?;
     console.report(|| &history, |terminal| terminal.history(&history));
     Ok(if history.problems.is_empty() { Exit::Done } else { Exit::Failed })
 }

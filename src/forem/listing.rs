@@ -111,6 +111,10 @@ impl Listing {
         self.rows.values().map(|row| &row.live)
     }
 
+    pub fn highest_id(&self) -> Option<ArticleId> {
+        self.rows.keys().next_back().copied()
+    }
+
     /// Where the server lists the article: drafts first, then the newest.
     pub fn position(&self, id: ArticleId) -> Option<usize> {
         self.rows.get(&id).map(|row| row.position)
@@ -124,9 +128,9 @@ impl Listing {
             .map(|row| Checked { id: Some(id), at: row.read_at })
     }
 
-    /// Proof that no article was a `rival` of a new one when the newest were last read.
-    pub fn check_none(&self, rival: impl Fn(&Live) -> bool) -> Option<Checked> {
-        (!self.iter().any(rival)).then_some(Checked { id: None, at: self.top_read_at })
+    /// Proof that a new article was not among those listed when the newest were last read.
+    pub fn check_absent(&self, is_listed: impl FnOnce(&Self) -> bool) -> Option<Checked> {
+        (!is_listed(self)).then_some(Checked { id: None, at: self.top_read_at })
     }
 
     pub fn last_answered_at(&self) -> Timestamp {

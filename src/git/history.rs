@@ -7,7 +7,40 @@ use super::{
     error::{GixResult, Kind, Result},
 };
 
+/// Commits that HEAD does not descend from.
+pub struct Branch {
+    /// The tip comes first.
+    pub commits: Vec<Oid>,
+    /// The newest commit that it has in common with HEAD.
+    pub fork: Oid,
+}
+
 impl Repo {
+    /// `None` if HEAD descends from `tip`, or shares no history with it.
+    pub fn branch_at(&self, tip: Oid) -> Result<Option<Branch>> {
+        self.with_history(|history| {
+            let (mut commits, mut forks) = (Vec::new(), Vec::new());
+            let (mut pending, mut reached) = (vec![tip], HashSet::new());
+            while let Some(id) = pending.pop() {
+                if let Some(&position) = history.positions.get(&id) {
+                    forks.push((position, id));
+                } else if reached.insert(id)
+                    && let Some(commit) = self.read_commit(id)?
+                {
+                    commits.push(id);
+                    pending.extend(commit.parents);
+                }
+            }
+            let fork = forks.into_iter().min().filter(|_| !commits.is_empty());
+            Ok(fork.map(|(_, fork)| Branch { commits, fork }))
+        })
+    }
+
+    /// As the commit names them, even where a shallow clone lacks them.
+    pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
+        Ok(self.read_commit(commit)?.ok_or(Kind::Missing(commit))?.parents)
+    }
+
     /// Whether `commit` is HEAD or one of its ancestors, as far as this clone can see.
     pub fn is_in_history(&self, commit: Oid) -> Result<bool> {
         self.with_history(|history| Ok(history.positions.contains_key(&commit)))

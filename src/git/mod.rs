@@ -23,6 +23,7 @@ mod work_tree;
 
 pub use error::{Error, Result};
 pub use hashing::WorkTreeIds;
+pub use history::Branch;
 pub use lock::Lock;
 pub use oid::Oid;
 pub use remote::Pushed;

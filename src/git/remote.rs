@@ -133,6 +133,34 @@ impl Repo {
         fetch(self.git(), remote, &[], &[commit])
     }
 
+    /// Fetches the heads of the newest pull requests, which forges keep after a merge, without moving any ref.
+    pub fn fetch_pull_requests(&self, remote: &str) -> Result<Vec<Oid>> {
+        const MOST: usize = 200;
+        ensure_valid_remote(remote)?;
+        let listing =
+            self.run("ls-remote", &["--", remote, "refs/pull/*/head", "refs/merge-requests/*/head"])?;
+        let numbered = |line: &str| {
+            let (id, name) = line.split_once('\t')?;
+            Some((name.split('/').nth(2)?.parse::<u64>().ok()?, id.parse::<Oid>().ok()?))
+        };
+        let mut heads: Vec<_> = listing.lines().filter_map(numbered).collect();
+        heads.sort_unstable();
+        let heads: Vec<_> = heads.into_iter().rev().take(MOST).map(|(_, head)| head).collect();
+        let lacking: Vec<_> = heads.iter().copied().filter(|&head| !self.has_commit(head)).collect();
+        if !lacking.is_empty() {
+            fetch(self.git(), remote, &[], &lacking)?;
+        }
+        Ok(heads)
+    }
+
+    /// The commit that `revision` names. A full id need not be in this clone yet.
+    pub fn commit_named(&self, revision: &str) -> Result<Oid> {
+        revision.parse().or_else(|_| {
+            let args = ["--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
+            self.run("rev-parse", &args).map_err(|_| Kind::invalid("commit", revision))?.trim().parse()
+        })
+    }
+
     /// Whether a plain `git fetch` brings every branch of `remote`, unlike in a single-branch clone.
     pub fn fetches_all_branches(&self, remote: &str) -> bool {
         self.setting(&format!("remote.{remote}.fetch")).is_none_or(|refspec| refspec.contains('*'))

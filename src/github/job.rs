@@ -8,7 +8,7 @@ use std::{
 
 use serde::Deserialize;
 
-use crate::{Error, Result};
+use crate::{Error, Result, git::Repo};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -33,6 +33,17 @@ pub(super) struct Side {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 struct Repository {
     full_name: String,
+}
+
+impl PullRequest {
+    /// The commit that it is compared with. The event's may be older than the one that GitHub has merged it into.
+    pub fn start(&self, repo: &Repo) -> Result<String> {
+        let parents = repo.head()?.map(|head| repo.parents(head)).transpose()?.unwrap_or_default();
+        Ok(match parents[..] {
+            [target, offered] if offered.to_string() == self.head.sha => target.to_string(),
+            _ => self.base.sha.clone(),
+        })
+    }
 }
 
 impl Job {

@@ -16,7 +16,7 @@ pub use record::{
 };
 pub use recorder::{Destination, Recorder, Snapshotted};
 pub use remote::{LEASE, Remote};
-pub use seen::IMPORT;
+pub use seen::{IMPORT, Seen};
 
 /// The ledger's folder, in the project's root.
 pub const DIR: &str = "snapshots";

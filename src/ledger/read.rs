@@ -7,10 +7,11 @@ use super::{
     Remote, Rev, Role,
     index::{Found, Index},
     record::Unreadable,
+    seen::Fetched,
 };
 use crate::{
     Error, Problem, Result,
-    account::Host,
+    account::{Account, Host},
     article::{ArticleFile, ArticleId, Digest, Live},
     git::{Oid, Repo},
 };
@@ -20,8 +21,10 @@ pub struct Ledger<'r> {
     /// The project's root within the repository: empty, or ending in `/`.
     pub(super) prefix: String,
     pub(super) index: Index,
-    /// Records for other servers share the folders, and are passed over.
+    /// Records for other servers and accounts share the folders, and are passed over.
     host: Option<Host>,
+    account: Option<u64>,
+    pub(super) fetched: Fetched,
     /// Files of records that are taken as given without being in git.
     assumed: HashMap<String, Vec<u8>>,
 }
@@ -66,11 +69,25 @@ impl<'r> Ledger<'r> {
             roots.extend(repo.entry_at(commit, &format!("{prefix}{DIR}"))?.map(|tree| (tree, found)));
         }
         let index = Index::read(repo, &roots)?;
-        Ok(Self { repo, prefix: prefix.to_owned(), index, host: host.cloned(), assumed: HashMap::new() })
+        Ok(Self {
+            repo,
+            prefix: prefix.to_owned(),
+            index,
+            host: host.cloned(),
+            account: None,
+            fetched: Fetched::default(),
+            assumed: HashMap::new(),
+        })
     }
 
-    fn concerns(&self, origin: &Origin) -> bool {
+    /// From now on, passes over the records of the server's other accounts too.
+    pub fn restrict_to(&mut self, account: &Account) {
+        self.account = Some(account.id);
+    }
+
+    pub fn concerns(&self, origin: &Origin) -> bool {
         self.host.as_ref().is_none_or(|host| *host == origin.host)
+            && self.account.is_none_or(|account| account == origin.account.id)
     }
 
     /// Reads on as if `record` had been committed.
@@ -92,17 +109,25 @@ impl<'r> Ledger<'r> {
         self.index.shelves.keys().filter_map(|folder| folder.id())
     }
 
-    /// The folder's records, oldest first.
+    /// The folder's records, oldest first. One that cannot be read may be ours, and is among them.
     pub fn names(&self, folder: Folder) -> impl DoubleEndedIterator<Item = &Name> {
-        self.index.names(folder)
+        self.index
+            .names(folder)
+            .filter(|name| self.record(name).map_or(true, |record| self.concerns(&record.origin)))
     }
 
+    /// The article's records from `number` on, newest first.
+    pub fn names_since(&self, id: ArticleId, number: u32) -> impl Iterator<Item = &Name> {
+        self.names(Folder::Article(id)).rev().take_while(move |name| name.number >= number)
+    }
+
+    /// Above every record in the folder, whichever server it is for.
     pub fn next_number(&self, folder: Folder) -> u32 {
-        let newest = folder.id().and_then(|_| self.names(folder).next_back());
+        let newest = folder.id().and_then(|_| self.index.names(folder).next_back());
         newest.map_or(1, |name| name.number.saturating_add(1))
     }
 
-    /// Every write that was attempted: its intent, and its outcome if it has one.
+    /// Every write that was attempted, on any server: its intent, and its outcome if it has one.
     pub fn attempts(&self) -> impl Iterator<Item = (&Name, Option<&Name>)> {
         self.index
             .attempts
@@ -116,8 +141,19 @@ impl<'r> Ledger<'r> {
 
     /// Whether a write numbered `number` or higher was stored.
     pub fn has_written_since(&self, id: ArticleId, number: u32) -> bool {
-        let mut recent = self.names(Folder::Article(id)).rev().take_while(|name| name.number >= number);
-        recent.any(|name| name.kind == Kind::Written)
+        self.names_since(id, number).any(|name| name.kind == Kind::Written)
+    }
+
+    /// Whether some record accounts for the article's creation.
+    pub fn is_created(&self, id: ArticleId) -> bool {
+        let writes = self.names(Folder::Article(id)).filter(|name| name.kind == Kind::Written);
+        writes.filter_map(|name| self.intent_of(&name.rev)).any(|intent| intent.folder == Folder::New)
+    }
+
+    pub fn is_forgotten(&self, id: ArticleId) -> bool {
+        self.names(Folder::Article(id))
+            .rfind(|name| name.kind.decides_base())
+            .is_some_and(|name| name.kind == Kind::Forgotten)
     }
 
     /// Whether the intent is recorded as not having arrived so far.
@@ -168,7 +204,7 @@ impl<'r> Ledger<'r> {
         if let Some(damage) = self.stranger(folder) {
             return Err(damage);
         }
-        for name in self.names(folder).rev().filter(|name| name.kind.decides_base()) {
+        for name in self.index.names(folder).rev().filter(|name| name.kind.decides_base()) {
             let record = self.record(name)?;
             if self.concerns(&record.origin) {
                 return Ok(Base::new(name, record));
@@ -189,9 +225,7 @@ impl<'r> Ledger<'r> {
         let records: Vec<_> = names.map(|name| Ok((name, self.record(name)?))).collect::<Result<_, _>>()?;
         let followed: HashSet<Rev> =
             records.iter().filter_map(|(_, record)| record.origin.follows.clone()).collect();
-        let tips = records
-            .into_iter()
-            .filter(|(name, record)| self.concerns(&record.origin) && !followed.contains(&name.rev));
+        let tips = records.into_iter().filter(|(name, _)| !followed.contains(&name.rev));
         Ok(tips.filter_map(|(name, record)| Base::new(name, record)).collect())
     }
 
@@ -200,8 +234,8 @@ impl<'r> Ledger<'r> {
         let (mut unsettled, mut damage) = (Vec::new(), Vec::from_iter(self.stranger(Folder::New)));
         for (name, outcome) in self.attempts() {
             let could_arrive = |outcome: &Name| {
-                outcome.kind == Kind::Missing
-                    && self.next_number(name.folder) <= name.number.saturating_add(1)
+                let is_followed = |id| self.names_since(id, name.number.saturating_add(1)).next().is_some();
+                outcome.kind == Kind::Missing && !name.folder.id().is_some_and(is_followed)
             };
             if outcome.is_none_or(could_arrive) {
                 match self.intent(name) {
@@ -236,7 +270,7 @@ impl<'r> Ledger<'r> {
     }
 
     pub fn agreement(&self, name: &Name) -> Result<Option<Base>, Damage> {
-        Ok(Base::new(name, self.record(name)?))
+        Ok(Base::new(name, self.record(name)?).filter(|base| self.concerns(&base.origin)))
     }
 
     pub fn record(&self, name: &Name) -> Result<Record, Damage> {

@@ -52,8 +52,10 @@ pub(super) fn ensure_uncontested(
         }
         let is_rival = |theirs: &Option<Record>| {
             // One that cannot be read may be about anything.
-            folder != Folder::New
-                || theirs.as_ref().is_none_or(|theirs| theirs.origin.path == write.origin().path)
+            theirs.as_ref().is_none_or(|Record { origin, .. }| {
+                origin.host == write.origin().host
+                    && (folder != Folder::New || origin.path == write.origin().path)
+            })
         };
         if newcomers[&folder].iter().any(is_rival) {
             return Err(Error::drift(format!("another job is writing {}", write.origin().path))

@@ -1,119 +1,302 @@
 //! Whether this checkout has seen a base. One that has not would put older text over newer.
+//!
+//! Holding the record shows nothing: `snapshots/` can be copied to any branch.
 
-use super::{Base, Custody, Kind, Ledger};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashSet,
+};
+
+use super::{Base, Custody, Kind, Ledger, index::Found};
 use crate::{
     Result,
     article::{Digest, decode},
-    git::Oid,
+    git::{Branch, Oid},
+    prose::{has_merged, keeps_most_additions},
 };
 
 /// Names the records of `byline import`.
 pub const IMPORT: &str = "import";
 
-impl Ledger<'_> {
-    /// `path` is where the article's file is now.
-    pub fn has_seen(&self, base: &Base, path: &str) -> Result<bool> {
-        if self.follows_source(base, path)? {
-            return Ok(true);
-        }
-        let holds_text = self.holds_text(base, path)?;
-        // More history could show a text that is not here yet, or show that the one here is too old.
-        let is_in_doubt =
-            if holds_text { self.absent_source(base).is_some() } else { self.repo.is_shallow() };
-        if !is_in_doubt {
-            return Ok(holds_text);
-        }
-        self.fetch_history(base);
-        Ok(self.follows_source(base, path)? || self.holds_text(base, path)?)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seen {
+    Yes,
+    /// No commit here has the base's text, but the file reads as a revision of it. That is enough for a draft.
+    Revised,
+    No,
+}
 
-    fn absent_source(&self, base: &Base) -> Option<Oid> {
-        base.origin.source.commit.filter(|&commit| !self.repo.has_commit(commit))
+/// What has been asked of the remote, so that it is asked once however many articles need it.
+#[derive(Default)]
+pub(super) struct Fetched {
+    sources: RefCell<HashSet<Oid>>,
+    branches: OnceCell<Vec<Branch>>,
+}
+
+/// One article's file in git. It may have another path here than the base recorded.
+struct Trail<'a> {
+    ledger: &'a Ledger<'a>,
+    base: &'a Base,
+    paths: Vec<String>,
+}
+
+impl Ledger<'_> {
+    /// `path` and `text` are those of the article's file now.
+    pub fn seen(&self, base: &Base, path: &str, text: &str) -> Result<Seen> {
+        let mut paths = [path, &base.origin.path].map(|path| format!("{}{path}", self.prefix)).to_vec();
+        paths.dedup();
+        let trail = Trail { ledger: self, base, paths };
+        // Without the source commit, a text that is here may yet turn out to be an older one.
+        if trail.follows_source()? || (trail.absent_source().is_none() && trail.holds_text()?) {
+            return Ok(Seen::Yes);
+        }
+        self.fetch_history(trail.absent_source());
+        if trail.follows_source()? || trail.holds_text()? {
+            return Ok(Seen::Yes);
+        }
+        let earlier = trail.earlier_texts()?;
+        Ok(if trail.has_merged_a_branch(&earlier)? {
+            Seen::Yes
+        } else if !trail.is_revised_by(text, &earlier)? {
+            Seen::No
+        } else if trail.was_applied_before_a_rewrite()? {
+            Seen::Yes
+        } else {
+            Seen::Revised
+        })
     }
 
     /// Fetches what this clone lacks to tell. The source commit may never have been pushed, so failing is normal.
-    fn fetch_history(&self, base: &Base) {
+    fn fetch_history(&self, source: Option<Oid>) {
         let Some(remote) = self.repo.default_remote() else { return };
         let _ = self.repo.deepen(&remote);
-        if let Some(commit) = self.absent_source(base) {
+        if let Some(commit) = source.filter(|&commit| self.fetched.sources.borrow_mut().insert(commit)) {
             let _ = self.repo.fetch_commit(&remote, commit);
         }
     }
 
+    /// The branches and pull requests that HEAD does not descend from. A squash merge leaves them so.
+    fn other_branches(&self) -> Result<&[Branch]> {
+        if let Some(branches) = self.fetched.branches.get() {
+            return Ok(branches);
+        }
+        let pull_requests =
+            self.repo.default_remote().and_then(|remote| self.repo.fetch_pull_requests(&remote).ok());
+        let refs = [self.repo.references("refs/heads/")?, self.repo.references("refs/remotes/")?].concat();
+        let tips: HashSet<Oid> =
+            refs.into_iter().map(|(_, tip)| tip).chain(pull_requests.into_iter().flatten()).collect();
+        let branches: Vec<_> =
+            tips.into_iter().map(|tip| self.repo.branch_at(tip)).collect::<Result<_, _>>()?;
+        Ok(self.fetched.branches.get_or_init(|| branches.into_iter().flatten().collect()))
+    }
+}
+
+impl Trail<'_> {
+    fn source(&self) -> Option<Oid> {
+        self.base.origin.source.commit
+    }
+
+    fn absent_source(&self) -> Option<Oid> {
+        self.source().filter(|&commit| !self.ledger.repo.has_commit(commit))
+    }
+
+    fn descends_from_source(&self) -> Result<bool> {
+        Ok(self.source().map_or(Ok(true), |commit| self.ledger.repo.is_in_history(commit))?)
+    }
+
+    fn is_base_text(&self, text: &str) -> bool {
+        Digest::of(text) == self.base.agreement.file.text_sha256
+    }
+
     /// Whether this checkout continues the one that the base was applied from.
-    fn follows_source(&self, base: &Base, path: &str) -> Result<bool> {
-        let source = &base.origin.source;
-        // Any checkout may record the outcome of a write. Only the intent was made beside the text.
-        let witness =
-            if base.name.kind == Kind::Written { self.intent_of(&base.name.rev) } else { Some(&base.name) };
-        let found =
-            witness.and_then(|name| self.index.copies(name)).map(|copies| copies.found).unwrap_or_default();
-        let descends = || source.commit.map_or(Ok(true), |commit| self.repo.is_in_history(commit));
+    fn follows_source(&self) -> Result<bool> {
+        let source = &self.base.origin.source;
         Ok(match source.custody {
-            Custody::Committed => found.in_head || descends()?,
-            Custody::CommittedElsewhere => descends()?,
+            Custody::Committed | Custody::CommittedElsewhere => self.descends_from_source()?,
             Custody::UncommittedElsewhere => false,
-            Custody::Uncommitted if found.in_head && self.began_the_file(base, path) => true,
+            Custody::Uncommitted if self.was_imported_here() => true,
             Custody::Uncommitted => {
                 // Worktrees share the private ref, and detached ones have no branch to tell them apart.
-                let is_same_branch = source.branch == self.repo.branch();
-                found.own && is_same_branch && (found.in_head || (source.branch.is_some() && descends()?))
+                let is_this_worktree =
+                    self.is_on_its_branch() && (source.branch.is_some() || self.found().in_head);
+                self.is_own() && is_this_worktree && self.descends_from_source()?
             }
         })
     }
 
+    /// Any checkout may record the outcome of a write. Only the intent was made beside the text.
+    fn found(&self) -> Found {
+        let (ledger, name) = (self.ledger, &self.base.name);
+        let witness = if name.kind == Kind::Written { ledger.intent_of(&name.rev) } else { Some(name) };
+        witness.and_then(|name| ledger.index.copies(name)).map(|copies| copies.found).unwrap_or_default()
+    }
+
+    /// Whether this clone made the record, from a text that it had.
+    fn is_own(&self) -> bool {
+        matches!(self.base.origin.source.custody, Custody::Committed | Custody::Uncommitted)
+            && self.found().own
+    }
+
+    fn is_on_its_branch(&self) -> bool {
+        self.base.origin.source.branch == self.ledger.repo.branch()
+    }
+
+    /// Whether this work tree applied the base, and its commits were then amended, rebased or started afresh.
+    fn was_applied_before_a_rewrite(&self) -> Result<bool> {
+        let fork = self.source().map(|source| self.ledger.repo.branch_at(source)).transpose()?.flatten();
+        let is_afresh = fork.is_none() && !self.descends_from_source()? && self.absent_source().is_none();
+        Ok(self.is_own() && self.found().in_head && (self.is_on_its_branch() || is_afresh))
+    }
+
     /// Whether an import made the file, and nothing else is on record: then no older text exists to come back.
-    fn began_the_file(&self, base: &Base, path: &str) -> bool {
-        base.origin.reason == IMPORT
-            && base.origin.path == path
-            && base.origin.source.replaces.is_none()
-            && self.names(base.name.folder).all(|name| *name == base.name)
+    fn was_imported_here(&self) -> bool {
+        let Base { name, origin, .. } = self.base;
+        origin.reason == IMPORT
+            && self.found().in_head
+            && self.paths.len() == 1
+            && origin.source.replaces.is_none()
+            && self.ledger.names(name.folder).all(|other| other == name)
     }
 
-    fn holds_text(&self, base: &Base, path: &str) -> Result<bool> {
-        Ok(self.starts_from_text(base, path)?
-            || self.was_committed_later(base, &base.origin.path)?
-            || (path != base.origin.path && self.was_committed_later(base, path)?))
-    }
-
-    /// Whether the file's edits start from the base's text, whichever branch or name it was applied from.
-    fn starts_from_text(&self, base: &Base, path: &str) -> Result<bool> {
-        for commit in [self.repo.head()?, base.origin.source.commit].into_iter().flatten() {
-            if self.repo.is_in_history(commit)?
-                && let Some(blob) = self.repo.entry_at(commit, &format!("{}{path}", self.prefix))?
-                && self.digest(blob).as_ref() == Some(&base.agreement.file.text_sha256)
-            {
+    /// Whether HEAD holds the base's text, or a commit after its source does, as after a rebase.
+    fn holds_text(&self) -> Result<bool> {
+        let source = if self.descends_from_source()? { self.source() } else { None };
+        for commit in [self.ledger.repo.head()?, source].into_iter().flatten() {
+            if self.texts_at(commit)?.iter().any(|text| self.is_base_text(text)) {
+                return Ok(true);
+            }
+        }
+        for path in &self.paths {
+            if self.was_committed_later(path)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn digest(&self, blob: Oid) -> Option<Digest> {
-        Some(Digest::of(&*decode(&self.repo.blob(blob).ok()?)?))
-    }
-
-    /// Whether a commit after the base's source holds the base's text, as after a squash merge or a rebase.
-    fn was_committed_later(&self, base: &Base, path: &str) -> Result<bool> {
-        let (source, text) = (&base.origin.source, &base.agreement.file.text_sha256);
-        let blobs = self.repo.versions(&format!("{}{path}", self.prefix), source.commit)?;
-        let mut newest_first = blobs.into_iter().filter_map(|blob| self.digest(blob));
+    fn was_committed_later(&self, path: &str) -> Result<bool> {
+        let (source, text) = (&self.base.origin.source, &self.base.agreement.file.text_sha256);
+        let mut newest_first = self.versions(path, source.commit)?.map(Digest::of);
         let replaced = source.replaces.as_ref().filter(|&replaced| replaced != text);
-        let Some(replaced) = replaced.filter(|_| self.absent_source(base).is_some()) else {
+        let Some(replaced) = replaced.filter(|_| self.absent_source().is_some()) else {
             return Ok(newest_first.any(|version| version == *text));
         };
         // Without the source commit, only the order of the texts tells a later commit from an old one.
         let is_newer =
             newest_first.find(|version| version == text || version == replaced).as_ref() == Some(text);
-        Ok(is_newer && (!self.has_come_back(base) || newest_first.any(|version| version == *replaced)))
+        let has_come_back =
+            || self.earlier_bases().any(|earlier| earlier.agreement.file.text_sha256 == *text);
+        Ok(is_newer && (!has_come_back() || newest_first.any(|version| version == *replaced)))
     }
 
-    /// Whether an earlier record has the base's text too, so that an old commit is likely to hold it.
-    fn has_come_back(&self, base: &Base) -> bool {
-        let text = &base.agreement.file.text_sha256;
-        let mut earlier = self.names(base.name.folder).filter(|name| name.number < base.name.number);
-        earlier.any(
-            |name| matches!(self.agreement(name), Ok(Some(old)) if old.agreement.file.text_sha256 == *text),
-        )
+    fn earlier_bases(&self) -> impl Iterator<Item = Base> {
+        let (ledger, name) = (self.ledger, &self.base.name);
+        let earlier = ledger.names(name.folder).take_while(|earlier| earlier.number < name.number);
+        earlier.filter_map(|earlier| ledger.agreement(earlier).ok()?)
+    }
+
+    /// The texts that the file had before the base's, where the base was made. A file with one of them is old.
+    fn earlier_texts(&self) -> Result<HashSet<Digest>> {
+        let mut texts = HashSet::from_iter(self.base.origin.source.replaces.clone());
+        for Base { origin, agreement, .. } in self.earlier_bases() {
+            texts.extend(origin.source.replaces.into_iter().chain([agreement.file.text_sha256]));
+        }
+        let commits = match self.source().filter(|_| self.absent_source().is_none()) {
+            None => Vec::new(),
+            Some(source) => self
+                .ledger
+                .repo
+                .branch_at(source)?
+                .map_or(vec![source], |branch| branch.commits.into_iter().chain([branch.fork]).collect()),
+        };
+        for commit in commits {
+            texts.extend(self.texts_at(commit)?.into_iter().map(Digest::of));
+        }
+        texts.remove(&self.base.agreement.file.text_sha256);
+        Ok(texts)
+    }
+
+    /// Whether a commit here has taken in a branch that had the base's text, as a squash merge does.
+    fn has_merged_a_branch(&self, earlier: &HashSet<Digest>) -> Result<bool> {
+        let is_old = |text: &String| earlier.contains(&Digest::of(text));
+        let repo = &self.ledger.repo;
+        let at_head = repo.head()?.map(|head| self.texts_at(head)).transpose()?.unwrap_or_default();
+        if at_head.iter().all(is_old) {
+            return Ok(false);
+        }
+        let source = self.source().filter(|_| self.absent_source().is_none());
+        let up_to_source = source.map(|source| repo.branch_at(source)).transpose()?.flatten();
+        for branch in up_to_source.iter().chain(self.ledger.other_branches()?) {
+            let [before, after] = [branch.fork, branch.commits[0]].map(|commit| self.texts_at(commit));
+            let (before, Some(after)) = (before?.pop().unwrap_or_default(), after?.into_iter().next()) else {
+                continue;
+            };
+            if before == after || !self.had_base_text(branch)? {
+                continue;
+            }
+            let mut merges = Vec::new();
+            for path in &self.paths {
+                merges.extend(
+                    self.versions(path, Some(branch.fork))?.filter(|text| has_merged(text, &before, &after)),
+                );
+            }
+            // A branch that was merged before the base was made says nothing about it.
+            if !merges.is_empty() && !merges.iter().any(is_old) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn had_base_text(&self, branch: &Branch) -> Result<bool> {
+        for &commit in &branch.commits {
+            if self.texts_at(commit)?.iter().any(|text| self.is_base_text(text)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether `text` is new, and keeps most of what the base added to the last text that both sides have had.
+    fn is_revised_by(&self, text: &str, earlier: &HashSet<Digest>) -> Result<bool> {
+        if self.ledger.repo.is_shallow() || earlier.contains(&Digest::of(text)) {
+            return Ok(false);
+        }
+        let Some(common) = self.common_text(earlier)? else { return Ok(false) };
+        Ok(keeps_most_additions(text, &common, &self.ledger.file_at(self.base)?))
+    }
+
+    /// The file as it was when the two histories parted; `None` if that is not known.
+    fn common_text(&self, earlier: &HashSet<Digest>) -> Result<Option<String>> {
+        let (ledger, bases) = (self.ledger, Vec::from_iter(self.earlier_bases()));
+        let former_paths = bases.iter().rev().map(|base| format!("{}{}", ledger.prefix, base.origin.path));
+        let mut searched = HashSet::new();
+        for path in
+            self.paths.iter().cloned().chain(former_paths).filter(|path| searched.insert(path.clone()))
+        {
+            if let Some(text) = self.versions(&path, None)?.find(|text| earlier.contains(&Digest::of(text))) {
+                return Ok(Some(text));
+            }
+        }
+        // They parted before the first record. Only a create shows that there was no text until then.
+        if ledger.is_created(self.base.id()) {
+            return Ok(Some(String::new()));
+        }
+        Ok(bases.first().map(|first| ledger.file_at(first)).transpose()?)
+    }
+
+    /// What `commit` has at each of the paths.
+    fn texts_at(&self, commit: Oid) -> Result<Vec<String>> {
+        let blobs = self.paths.iter().map(|path| self.ledger.repo.entry_at(commit, path));
+        Ok(blobs.collect::<Result<Vec<_>, _>>()?.into_iter().filter_map(|blob| self.text(blob?)).collect())
+    }
+
+    /// The texts of `path` in HEAD's history, newest first, leaving out `since` and its ancestors.
+    fn versions(&self, path: &str, since: Option<Oid>) -> Result<impl Iterator<Item = String>> {
+        Ok(self.ledger.repo.versions(path, since)?.into_iter().filter_map(|blob| self.text(blob)))
+    }
+
+    fn text(&self, blob: Oid) -> Option<String> {
+        Some(decode(&self.ledger.repo.blob(blob).ok()?)?.into_owned())
     }
 }

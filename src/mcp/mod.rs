@@ -13,7 +13,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
-use crate::{Error, Result, forem::Reader, ops::Session, workspace::Workspace};
+use crate::{
+    Error, Result,
+    forem::{Host, Reader},
+    ops::Session,
+    workspace::Workspace,
+};
 
 /// What the operator allows. No tool can change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +39,8 @@ pub enum Access {
 /// the server starts at once and a missing key is an error that the model can relay.
 pub trait Setup: Send + Sync + 'static {
     fn workspace(&self) -> Result<Workspace>;
+
+    fn host(&self) -> Result<Host>;
 
     fn connect(&self, workspace: &Workspace) -> Result<Reader>;
 }

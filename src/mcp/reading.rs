@@ -121,9 +121,9 @@ pub fn get_article(call: &Call) -> Result<Reply> {
 
 pub fn article_history(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
-    let workspace = call.workspace()?;
-    let is_known = workspace.whole_ledger()?.articles().any(|id| id == article_id);
-    let history = is_known.then(|| ops::history(&workspace, Some(&Selector::Id(article_id)), None));
+    let (workspace, host) = (call.workspace()?, call.engine.setup.host()?);
+    let is_known = workspace.history_ledger(&host)?.articles().any(|id| id == article_id);
+    let history = is_known.then(|| ops::history(&workspace, &host, Some(&Selector::Id(article_id)), None));
     Ok(Reply::of(&history.transpose()?.unwrap_or_default()))
 }
 

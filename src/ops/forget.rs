@@ -1,4 +1,5 @@
-//! Untying an article from its path. Nothing changes on the server, and the article's history stays.
+//! Letting an article go: no file is taken for it any more, and it stands in no new article's way. Nothing changes
+//! on the server, and the article's history stays.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -6,48 +7,82 @@ use serde::Serialize;
 use crate::{
     Result,
     article::ArticleId,
-    forem::{Clock, Host},
-    ledger::{Event, NewRecord, Origin},
-    workspace::{Selector, Workspace},
+    forem::{Account, Clock, Host, Listing, Reader},
+    ledger::{Base, Custody, Event, Folder, Ledger, NewRecord, Origin, Source},
+    workspace::{Handle, Selector, Workspace},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Forgotten {
-    pub path: String,
+    /// Null for an article that never had a file here.
+    pub path: Option<String>,
     pub id: ArticleId,
     /// If so, the next plan looks for its article anew.
     pub file_exists: bool,
 }
 
+/// `connect` is called only for an article that the ledger does not know, to learn whose it is.
 pub fn forget(
     workspace: &Workspace,
     host: &Host,
     clock: &dyn Clock,
     selector: &Selector,
+    connect: impl FnOnce() -> Result<Reader>,
 ) -> Result<Vec<Forgotten>> {
     let mut recorder = workspace.recorder(false)?;
     workspace.fetch_ledger()?;
     let ledger = workspace.ledger(host)?;
+    let record = |id, account: Account, base: Option<&Base>| {
+        let origin = Origin {
+            time: clock.now(),
+            host: host.clone(),
+            account,
+            actor: workspace.actor(),
+            run: String::new(),
+            reason: "forget".to_owned(),
+            request: None,
+            path: base.map(|base| base.origin.path.clone()).unwrap_or_default(),
+            source: Source { commit: None, branch: None, custody: Custody::Uncommitted, replaces: None },
+            follows: base.map(|base| base.name.rev.clone()),
+        };
+        NewRecord::new(Folder::Article(id), ledger.next_number(Folder::Article(id)), origin, Event::Forgotten)
+    };
     let (mut records, mut forgotten) = (Vec::new(), Vec::new());
     for base in ledger.bases().0.into_values().filter(|base| selector.names(base.handles())) {
-        let (id, folder, path) = (base.id(), base.name.folder, base.origin.path.clone());
+        let (id, path) = (base.id(), base.origin.path.clone());
         let file_exists = workspace.project.exists(&path);
         // A folder stands for the files that have gone from it, not for all that it manages.
-        if file_exists && matches!(selector, Selector::Path(named) if *named != path) {
-            continue;
+        if !file_exists || !matches!(selector, Selector::Path(named) if *named != path) {
+            records.push(record(id, base.origin.account.clone(), Some(&base)));
+            forgotten.push(Forgotten { path: Some(path), id, file_exists });
         }
-        let (time, actor, reason) = (clock.now(), workspace.actor(), "forget".to_owned());
-        let origin =
-            Origin { time, actor, reason, run: String::new(), follows: Some(base.name.rev), ..base.origin };
-        records.push(NewRecord::new(folder, ledger.next_number(folder), origin, Event::Forgotten));
-        forgotten.push(Forgotten { path, id, file_exists });
     }
     if forgotten.is_empty() {
-        return Err(selector
-            .unmatched()
-            .hint("The ledger has nothing to forget for it. `byline plan` names files that are gone."));
+        let (id, account) = unrecorded(&ledger, selector, connect)?.ok_or_else(|| {
+            selector
+                .unmatched()
+                .hint("The ledger has nothing to forget for it. `byline plan` names files that are gone.")
+        })?;
+        records.push(record(id, account, None));
+        forgotten.push(Forgotten { path: None, id, file_exists: false });
     }
     let ids: Vec<_> = forgotten.iter().map(|article| article.id.to_string()).collect();
     recorder.record(&records, &format!("byline: Forget article {}", ids.join(", ")))?;
     Ok(forgotten)
+}
+
+/// The live article that `selector` names, unless it is forgotten already.
+fn unrecorded(
+    ledger: &Ledger,
+    selector: &Selector,
+    connect: impl FnOnce() -> Result<Reader>,
+) -> Result<Option<(ArticleId, Account)>> {
+    if matches!(selector, Selector::Path(_)) {
+        return Ok(None);
+    }
+    let reader = connect()?;
+    let mut listing = Listing::open(&reader)?;
+    listing.complete(&reader)?;
+    let live = listing.iter().find(|live| selector.names(Handle::of_live(&live.meta)));
+    Ok(live.map(|live| (live.id(), listing.account().clone())).filter(|(id, _)| !ledger.is_forgotten(*id)))
 }

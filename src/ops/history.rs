@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::{
     Error, Problem, Result,
     article::{ArticleId, Content, Live, Part},
+    forem::Host,
     ledger::{Base, Custody, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
     plan::{Difference, same},
     workspace::{Handle, Selector, Workspace},
@@ -79,8 +80,13 @@ pub(super) struct Named {
 }
 
 /// At most the newest `limit` writes: of one article, or of all.
-pub fn history(workspace: &Workspace, article: Option<&Selector>, limit: Option<usize>) -> Result<History> {
-    let ledger = workspace.whole_ledger()?;
+pub fn history(
+    workspace: &Workspace,
+    host: &Host,
+    article: Option<&Selector>,
+    limit: Option<usize>,
+) -> Result<History> {
+    let ledger = workspace.history_ledger(host)?;
     let ids = article.map(|selector| ids_named(workspace, &ledger, selector));
     let (mut history, mut found) = (History::default(), Vec::new());
     // An outcome is small and has the time, so intents are read only for the writes that are shown.
@@ -90,6 +96,7 @@ pub fn history(workspace: &Workspace, article: Option<&Selector>, limit: Option<
             continue;
         }
         match ledger.record(outcome.unwrap_or(intent)) {
+            Ok(record) if !ledger.concerns(&record.origin) => {}
             Ok(record)
                 if id.is_none()
                     && article.is_some_and(|named| !named.names(Handle::of_file(&record.origin.path))) => {}
@@ -118,8 +125,8 @@ pub fn history(workspace: &Workspace, article: Option<&Selector>, limit: Option<
 }
 
 /// The writes of the revision or run `name`, with their texts.
-pub fn show(workspace: &Workspace, name: &str) -> Result<Vec<Shown>> {
-    let ledger = workspace.whole_ledger()?;
+pub fn show(workspace: &Workspace, host: &Host, name: &str) -> Result<Vec<Shown>> {
+    let ledger = workspace.history_ledger(host)?;
     let shown = |write: &Base| -> Result<Shown> {
         let (intent, after) = (intent_of(&ledger, write)?, ledger.live_at(write)?);
         let (from, mut to) =
@@ -151,6 +158,10 @@ fn revision(
         if let Event::Intent(intent) = ledger.record(name)?.event { intent.parts() } else { Vec::new() };
     let (outcome, cause) = match event {
         Event::Written(agreement) if agreement.fault.is_some() => (Ending::Unverified, agreement.fault),
+        Event::Written(agreement) if !agreement.mismatch.is_empty() => {
+            let parts = [agreement.mismatch.unmet, agreement.mismatch.disputed].concat();
+            (Ending::Unverified, Some(format!("what DEV held differed in {}", Part::list(&parts))))
+        }
         Event::Written(_) => (Ending::Verified, None),
         Event::Missing { cause } | Event::Failed { cause } => (Ending::NotWritten, Some(cause)),
         _ => (Ending::Unknown, None),
@@ -207,7 +218,7 @@ pub(super) fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     {
         let record = ledger.record(outcome.unwrap_or(intent))?;
         let full_name = if is_run { &record.origin.run } else { intent.rev.as_str() };
-        if full_name.starts_with(&name) {
+        if full_name.starts_with(&name) && ledger.concerns(&record.origin) {
             names.insert(full_name.to_owned());
             let written = outcome.filter(|outcome| outcome.kind == Kind::Written);
             writes.extend(written.map(|outcome| ledger.agreement(outcome)).transpose()?.flatten());

@@ -8,7 +8,8 @@ use super::new_file::{file_text, with_keys};
 use crate::{
     Error, Result,
     article::{Content, Fields, Key, Value, normalize},
-    workspace::Project,
+    git::Repo,
+    workspace::{Project, Workspace},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -24,7 +25,7 @@ pub fn new_article(project: &Project, title: &str, author: Option<&str>) -> Resu
     if stored_title.is_empty() {
         return Err(Error::new("the title is empty").hint("Give one, as in `byline new \"Tying knots\"`."));
     }
-    // A title is one of the ways in which a file finds its article, so a namesake would be refused.
+    // A title is one of the ways in which a file finds its article.
     let articles = project.load()?.articles;
     if let Some(file) = articles.iter().find(|file| normalize::title(file.content.title()) == stored_title) {
         return Err(Error::new(format!("{} has this title already", file.path)).hint("Choose another."));
@@ -35,7 +36,10 @@ pub fn new_article(project: &Project, title: &str, author: Option<&str>) -> Resu
     // A site has keys of its own for these.
     let blanks = if project.config.site.is_some() { &[][..] } else { &[Key::Description, Key::Tags] };
     let text = with_keys(text, blanks.iter().map(|key| (key.name(), Value::Empty)))?;
-    let path = project.namer()?.free_path(&title, now)?;
+    let path = match Repo::discover(&project.root) {
+        Err(error) if error.is_not_a_repository() => project.namer()?.free_path(&title, now)?,
+        repo => Workspace { repo: repo?, project: project.clone() }.unused_path(&title, now)?,
+    };
     project.create(&path, text.as_bytes())?;
     Ok(Drafted { path, title })
 }

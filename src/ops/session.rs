@@ -1,12 +1,14 @@
 //! One project and one server, for the length of a command.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use crate::{
     Error, Result,
     forem::{Host, Reader},
     git::Oid,
-    ledger::{Destination, Ledger, PRIVATE_REF, Recorder, Remote},
+    ledger::{Destination, Folder, Ledger, PRIVATE_REF, Recorder, Remote},
     plan::Note,
     workspace::Workspace,
 };
@@ -39,13 +41,37 @@ impl Workspace {
         Ledger::open(&self.repo, &self.project.prefix, Some(host), self.ledger_remote().as_ref())
     }
 
-    /// The records for every server. A clone that has none tries the remote's ledger branch.
-    pub fn whole_ledger(&self) -> Result<Ledger<'_>> {
-        let open = || Ledger::open(&self.repo, &self.project.prefix, None, self.ledger_remote().as_ref());
-        match open()? {
-            ledger if ledger.articles().next().is_none() => self.fetch_ledger().and_then(|_| open()),
-            ledger => Ok(ledger),
+    /// The ledger for reading the history. A clone that has none tries the remote's ledger branch.
+    pub fn history_ledger(&self, host: &Host) -> Result<Ledger<'_>> {
+        let mut ledger = self.ledger(host)?;
+        if ledger.articles().next().is_none() {
+            self.fetch_ledger()?;
+            ledger = self.ledger(host)?;
         }
+        let folders = || ledger.articles().map(Folder::Article).chain([Folder::New]);
+        // Nobody who asks for the history wants to hear that it is for another address.
+        if folders().any(|folder| ledger.names(folder).next().is_some()) {
+            Ok(ledger)
+        } else {
+            self.ledger_of_all()
+        }
+    }
+
+    fn ledger_of_all(&self) -> Result<Ledger<'_>> {
+        Ledger::open(&self.repo, &self.project.prefix, None, self.ledger_remote().as_ref())
+    }
+
+    /// A path for a new article. One that the ledger or git has known would pass for the article that it had.
+    pub(super) fn unused_path(&self, title: &str, date: Timestamp) -> Result<String> {
+        let ledger = self.ledger_of_all()?;
+        let newest = ledger.articles().filter_map(|id| ledger.names(Folder::Article(id)).next_back());
+        let recorded = newest.filter_map(|name| Some(ledger.record(name).ok()?.origin.path));
+        let in_flight =
+            ledger.unsettled().0.into_iter().filter(|open| !open.was_missed).map(|open| open.origin.path);
+        let held: HashSet<String> = recorded.chain(in_flight).collect();
+        self.project
+            .namer()?
+            .free_path_except(title, date, |path| Ok(held.contains(path) || self.has_had(path)?))
     }
 
     /// Differs whenever this clone has recorded anything.

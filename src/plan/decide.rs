@@ -10,8 +10,8 @@
 use jiff::Timestamp;
 
 use super::{
-    Action, Baseline, Change, Comparison, Difference, Drift, FileVersion, PendingLinks, Target, Write,
-    caution::cautions,
+    Action, Baseline, Change, Comparison, Difference, Drift, FileVersion, PendingLinks, Target, Tokens,
+    Write, caution::cautions,
 };
 use crate::{
     Problem,
@@ -19,7 +19,7 @@ use crate::{
         ArticleFile, Content, Edit, Key, Live, Payload, Stamp, Value, body_meaning,
         fences::same_but_for_labels, stored::Stored,
     },
-    ledger::Base,
+    ledger::{Base, Seen},
 };
 
 pub struct Situation<'a> {
@@ -31,7 +31,8 @@ pub struct Situation<'a> {
     pub base: Option<&'a Base>,
     /// The number of the article's next record.
     pub next_number: u32,
-    pub has_seen_base: bool,
+    pub tokens: &'a Tokens,
+    pub seen: Seen,
     pub has_moved_since_pull: bool,
     pub overwrite: bool,
     /// An earlier state that the file restores: sent byte for byte, if it still says what the file says.
@@ -63,12 +64,14 @@ pub fn decide(situation: &Situation) -> Decision {
     let Situation { file, baseline, base, now, .. } = *situation;
     let mut comparison = Comparison::new(&file.content, live, baseline, now);
     let is_acknowledged = situation.overwrite || file.stamp == Some(stamp(base, live));
+    let is_untouched_draft = !live.meta.published && comparison.live_changed.is_empty();
+    let revises_unseen_draft = situation.seen == Seen::Revised && is_untouched_draft;
 
     let drift = match baseline {
         _ if comparison.edit.is_empty() => comparison.has_news(&file.content).then_some(Drift::LiveChanged),
         None => Some(Drift::NoBase),
         Some(_) if !comparison.file_changed => Some(Drift::LiveChanged),
-        Some(_) if !situation.has_seen_base => Some(Drift::UnseenBase),
+        Some(_) if situation.seen != Seen::Yes && !revises_unseen_draft => Some(Drift::UnseenBase),
         Some(_) => (!comparison.live_changed.is_empty() || situation.has_moved_since_pull)
             .then_some(Drift::BothChanged),
     };
@@ -96,11 +99,19 @@ pub fn decide(situation: &Situation) -> Decision {
         }
         _ => update(situation, live, &comparison.edit, drift.is_some() && situation.overwrite),
     };
+    let mut notes = notes(situation, live, &comparison);
     if let Verdict::Differs(change) = &mut verdict {
-        change.quotes_draft =
-            !live.meta.is_public(now) && (drift.is_some() || takes_over_a_field(change, baseline));
+        change.quotes_draft = !live.meta.is_public(now)
+            && (drift.is_some() || revises_unseen_draft || takes_over_a_field(change, baseline));
+        notes.extend(base.filter(|_| revises_unseen_draft && change.write().is_some()).map(whose_text));
     }
-    Decision { verdict, notes: notes(situation, live, &comparison) }
+    Decision { verdict, notes }
+}
+
+fn whose_text(Base { origin, .. }: &Base) -> String {
+    let branch =
+        origin.source.branch.as_ref().map(|branch| format!(" from the branch {branch}")).unwrap_or_default();
+    format!("this revision replaces the draft that {} applied{branch}; the snapshot keeps it", origin.actor)
 }
 
 /// The stamp of a file that has seen `live`.
@@ -142,7 +153,16 @@ fn create(situation: &Situation) -> Verdict {
     let mut fields = file.content.fields.clone();
     fields.retain(|_, value| !value.is_unset());
     let edit = Edit { fields, body: Some(file.content.body.to_string()) };
-    Verdict::Differs(write(situation, None, &edit, Payload::create(&file.content), false).into())
+    Verdict::Differs(
+        write(
+            situation,
+            None,
+            &edit,
+            Payload::create(&file.content, &situation.tokens.for_file(file)),
+            false,
+        )
+        .into(),
+    )
 }
 
 fn update(situation: &Situation, live: &Live, edit: &Edit, overwrites_drift: bool) -> Verdict {

@@ -14,7 +14,10 @@ pub use caution::Caution;
 pub use compare::{Baseline, Comparison, live_changes, same, was_tagged};
 pub use decide::{Decision, Situation, Verdict, decide, has_moved_since_pull, stamp};
 pub use difference::{Difference, FieldChange};
-pub use identity::{Identified, Identity, Known, Marks, duplicate_id, identify, is_rival};
+pub use identity::{
+    Identified, Identity, Known, Newcomers, Tokens, duplicate_id, has_name_of, identify, is_in_place,
+    is_it_or_not, second_copies,
+};
 pub use saved::{Agreed, Blocked, Blocker, FileVersion, PendingLinks, SavedPlan, Steps, Target, Write};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Newcomers;
 use crate::{
     Error, Result, Status,
     article::{ArticleFile, ArticleId, Digest, Fields, Live, Payload, decode},
@@ -34,6 +35,9 @@ pub struct Steps {
     /// The fingerprint of the MCP call that asked for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
+    /// In a plan that creates, the newest article that it saw.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub highest_id: Option<ArticleId>,
     pub writes: Vec<(Write, Source)>,
     pub agreements: Vec<(Agreed, Source)>,
     pub blocked: Vec<Blocked>,
@@ -166,6 +170,14 @@ impl SavedPlan {
 }
 
 impl Steps {
+    pub fn creates(&self) -> impl Iterator<Item = &Write> {
+        self.writes.iter().map(|(write, _)| write).filter(|write| write.target.is_none())
+    }
+
+    pub fn newcomers(&self) -> Newcomers {
+        Newcomers::new(self.highest_id, self.creates().map(|create| &create.payload))
+    }
+
     fn id(&self) -> String {
         format!(
             "run-{}",

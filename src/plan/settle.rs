@@ -5,7 +5,7 @@ use super::{
     verify::{mismatch, sent_parts},
 };
 use crate::{
-    article::{ArticleId, Key, Live, Part, Value, fences::same_but_for_labels, stored::Stored},
+    article::{ArticleId, Key, Live, Part},
     forem::Listing,
     ledger::{Agreement, Event, Intent, IntentRecord, LiveState, Mismatch, NewRecord, Role},
 };
@@ -20,17 +20,15 @@ pub enum Arrival<'l> {
     Unknowable,
 }
 
-/// `peers` are the writes that are being settled with it. `is_taken` says whether an id belongs to another
-/// record, and so cannot be this create.
+/// `is_taken` says whether an id belongs to another record, and so cannot be this create.
 pub fn arrival<'l>(
     open: &IntentRecord,
-    peers: &[IntentRecord],
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
 ) -> Arrival<'l> {
     let (intent, before) = (&open.intent, open.before.as_ref());
     let live = match before {
-        None => match created(open, peers, listing, is_taken) {
+        None => match created(intent, listing, is_taken) {
             Some(live) => live,
             None => return Arrival::NotSeen,
         },
@@ -68,36 +66,16 @@ fn is_untouched(intent: &Intent, before: &Live, live: &Live) -> bool {
     live_changes(before, live).is_empty() && !has_sent_tags
 }
 
-/// Among the articles made since the intent: the one with its text, or else its title, or else its body.
+/// The oldest article made since the intent that has its token. A create without one goes by its whole text.
 fn created<'l>(
-    open: &IntentRecord,
-    peers: &[IntentRecord],
+    intent: &Intent,
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
 ) -> Option<&'l Live> {
-    let intent = &open.intent;
-    let sent = intent.payload.body_markdown()?;
+    let token = intent.payload.token();
+    let is_it = |live: &&Live| if token.is_some() { live.token() == token } else { intent.is_text_of(live) };
     let newer = listing.iter().rev().take_while(|live| Some(live.id()) > intent.highest_id);
-    let candidates: Vec<&Live> = newer.filter(|live| !is_taken(live.id())).collect();
-    let has_text = |live: &Live| intent.is_text_of(live);
-    let has_title = |live: &Live| {
-        let title = Value::text(&live.meta.title);
-        intent.fields.get(&Key::Title).is_some_and(|sent| Key::Title.same(sent, &title))
-    };
-    // It may have been retitled in the browser. But articles can share a template, so a body proves nothing
-    // if a peer has it too, or once the create has been looked for in vain.
-    let has_body = |live: &Live| {
-        let (body, file) = (Stored::new(sent).body(), &intent.file);
-        let is_twin = |peer: &IntentRecord| {
-            peer.origin.path != open.origin.path && peer.intent.file.body_sha256 == file.body_sha256
-        };
-        !open.was_missed
-            && !body.trim().is_empty()
-            && same_but_for_labels(body, Stored::new(&live.body_markdown).body())
-            && !peers.iter().any(is_twin)
-    };
-    let tests: [&dyn Fn(&Live) -> bool; 3] = [&has_text, &has_title, &has_body];
-    tests.into_iter().find_map(|test| candidates.iter().rev().copied().find(|live| test(live)))
+    newer.filter(is_it).filter(|live| !is_taken(live.id())).last()
 }
 
 /// The record of `open` having been stored as `live`.

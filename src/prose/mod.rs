@@ -6,8 +6,10 @@ mod align;
 pub mod diff;
 mod merge;
 mod printable;
+mod revision;
 mod split;
 
 pub use diff::Diff;
 pub use merge::{Labels, Merged, conflict, merge};
 pub use printable::{printable, printable_lines, shell_word};
+pub use revision::{has_merged, keeps_most_additions};

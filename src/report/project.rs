@@ -94,10 +94,13 @@ impl Terminal {
             } else {
                 ""
             };
-            self.paint(
-                PLAIN,
-                format!("Forgot {path}. Nothing changed on DEV, and the records of article {id} stay.{rest}"),
-            ) + "\n"
+            let line = match path {
+                Some(path) => format!(
+                    "Forgot {path}. Nothing changed on DEV, and the records of article {id} stay.{rest}"
+                ),
+                None => format!("Forgot article {id}. Nothing changed on DEV."),
+            };
+            self.sentence(line)
         };
         articles.iter().map(line).collect()
     }

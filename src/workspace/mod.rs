@@ -30,7 +30,7 @@ pub use selector::{Handle, Selection, Selector};
 
 use crate::{
     Error, Result,
-    article::decode,
+    article::{ArticleFile, decode},
     git::{Oid, Repo},
 };
 
@@ -54,6 +54,11 @@ impl Workspace {
     pub fn versions(&self, path: &str) -> Result<impl Iterator<Item = String>> {
         let blobs = self.repo.versions(&self.project.repo_path(path), None)?;
         Ok(blobs.into_iter().filter_map(|blob| self.text(blob)))
+    }
+
+    /// Whether a commit in HEAD's history has a file at `path`.
+    pub fn has_had(&self, path: &str) -> Result<bool> {
+        Ok(!self.repo.versions(&self.project.repo_path(path), None)?.is_empty())
     }
 
     /// Fetches the history that a shallow clone lacks. Returns whether there is more to look at now.
@@ -100,6 +105,16 @@ impl Committed<'_> {
                 .insert(folder.to_owned(), entries.into_iter().map(|entry| (entry.name, entry.id)).collect());
         }
         Ok(self.folders[folder].get(name).copied())
+    }
+
+    /// Whether the commit has `file` as it is now, and each of its images.
+    pub fn has_unchanged(&mut self, file: &ArticleFile) -> Result<bool> {
+        for (path, image) in &file.addresses.images {
+            if self.blob_in_repo(path)?.is_none_or(|blob| blob.to_string() != image.blob) {
+                return Ok(false);
+            }
+        }
+        Ok(self.text(&file.path)?.as_deref() == Some(file.text()))
     }
 
     /// With LF line ends.

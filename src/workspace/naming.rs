@@ -24,6 +24,15 @@ impl Project {
 impl Namer<'_> {
     /// A path that the config counts as an article, and that no file has. Jekyll wants the `date` in it.
     pub fn free_path(&self, title: &str, date: Timestamp) -> Result<String> {
+        self.free_path_except(title, date, |_| Ok(false))
+    }
+
+    pub fn free_path_except(
+        &self,
+        title: &str,
+        date: Timestamp,
+        is_taken: impl Fn(&str) -> Result<bool>,
+    ) -> Result<String> {
         let config = &self.project.config;
         let slug =
             config.site.as_ref().map_or_else(|| slug(title), |site| slug(&site.file_name(title, date)));
@@ -39,10 +48,13 @@ impl Namer<'_> {
             layouts.into_iter().find(|path| self.included.is_match(path))
         };
         let slugs = std::iter::once(slug.clone()).chain((2..).map(|number| format!("{slug}-{number}")));
-        slugs.map_while(|slug| path(&slug)).find(|path| !self.project.exists(path)).ok_or_else(|| {
-            Error::new("no new file would match `articles` in byline.toml")
-                .hint("Put a pattern such as `articles/**/*.md` first in that list.")
-        })
+        for path in slugs.map_while(|slug| path(&slug)) {
+            if !self.project.exists(&path) && !is_taken(&path)? {
+                return Ok(path);
+            }
+        }
+        Err(Error::new("no new file would match `articles` in byline.toml")
+            .hint("Put a pattern such as `articles/**/*.md` first in that list."))
     }
 }
 

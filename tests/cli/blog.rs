@@ -85,6 +85,13 @@ impl Blog {
         Self { site: self.site.clone(), dir, server: self.server.clone(), scratch: self.scratch.clone() }
     }
 
+    /// The same folder, with a server of its own.
+    pub fn on_another_server(&self) -> Self {
+        let site = Site::new(Options::default());
+        let server = Arc::new(Server::start(site.clone(), 0).unwrap());
+        Self { site, dir: self.dir.clone(), server, scratch: self.scratch.clone() }
+    }
+
     /// `git clone` with `options`, into a folder beside this one.
     pub fn clone_to(&self, name: &str, options: &str) -> Self {
         let clone = self.beside(name);

@@ -2,7 +2,7 @@
 
 use byline::{
     Problem,
-    article::{ArticleFile, Payload},
+    article::{ArticleFile, Payload, Token},
     check::{self, Occasion, Subject},
     sandbox::{KEY, Options, Request, Site},
     workspace::CheckConfig,
@@ -94,7 +94,7 @@ fn is_accepted(file: &ArticleFile) -> bool {
         method: "POST".into(),
         target: "/api/articles".into(),
         headers: headers.map(|(name, value)| (name.into(), value.into())).into(),
-        body: json!({ "article": Payload::create(&file.content) }).to_string().into(),
+        body: json!({ "article": Payload::create(&file.content, &Token::new(Token::origin_of(1, &file.path), 1, &file.content)) }).to_string().into(),
     });
     site.articles().first().is_some_and(|saved| !saved.body_html.contains("Liquid syntax error"))
 }

@@ -125,6 +125,7 @@ fn the_demo_tells_the_whole_story_without_git_or_a_key() {
     published: false
     description: See what will change on DEV before anything does.
     tags: writing, git
+    byline_token: 06812d2f3ad0-1-4439b2
     ---
 
     DEV keeps no history of an article. Save over a paragraph, and it is gone for good.

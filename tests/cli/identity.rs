@@ -3,7 +3,10 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::blog::{Blog, KNOTS, Style, article};
+use crate::{
+    blog::{Blog, KNOTS, Style, article},
+    essays::*,
+};
 
 /// One article that byline created, so that its file has no `id`.
 fn created() -> Blog {
@@ -28,42 +31,211 @@ fn a_file_keeps_its_article_through_a_rewrite_and_then_a_move() {
 }
 
 #[test]
-fn a_file_moved_and_edited_is_followed_by_its_title() {
+fn a_rename_with_an_edit_keeps_the_article() {
+    for (published, title) in [(true, "a0"), (true, "Retitled"), (false, "Retitled")] {
+        let blog = essays(&["a0", "a1"], published);
+        blog.git("mv articles/a0.md articles/moved.md");
+        blog.replace("articles/moved.md", "title: a0", &format!("title: {title}"));
+        blog.replace("articles/moved.md", "The end of a0.", "The very end of a0, and some more.");
+        blog.apply().says("1 updated");
+        assert_live(&blog, &[(title, "a0"), ("a1", "a1")]);
+    }
     let blog = created();
     blog.remove(KNOTS);
-    blog.write("articles/rope/knots.md", article("title: Knots", "Edited."));
+    blog.write("articles/rope/knots.md", article("title: Knots", "Tie it well."));
     blog.apply();
-    assert!(blog.only_article().body_markdown.ends_with("Edited.\n"));
+    assert!(blog.only_article().body_markdown.ends_with("Tie it well.\n"));
 }
 
 #[test]
-fn a_new_file_waits_while_a_managed_one_is_missing() {
-    for is_rename in [true, false] {
-        let blog = created();
-        blog.remove(KNOTS);
-        blog.write("articles/hitches.md", article("title: Hitches", "All new."));
-        insta::allow_duplicates! { assert_snapshot!(blog.byline("apply --yes").exits(1), @"
-        exit 1
-        error[identity]: this may be a new article, or articles/knots.md renamed, which is missing
-        --> articles/hitches.md
-         = help: If it is that article, add `id: 1` to it. If it is new, run `byline forget articles/knots.md` first.
+fn renumbering_and_swapping_files_moves_no_text_between_articles() {
+    let renumber =
+        ["rm -q articles/a0.md", "mv articles/a1.md articles/a0.md", "mv articles/a2.md articles/a1.md"];
+    let swap = ["mv articles/a0.md x", "mv articles/a1.md articles/a0.md", "mv x articles/a1.md"];
+    for steps in [renumber, swap] {
+        for is_edited in [false, true] {
+            let blog = essays(&["a0", "a1", "a2"], true);
+            steps.iter().for_each(|step| _ = blog.git(step));
+            for path in ["articles/a0.md", "articles/a1.md"].iter().filter(|_| is_edited) {
+                blog.replace(path, "The end", "The very end");
+            }
+            blog.commit();
+            blog.apply();
+            assert_eq!(blog.writes().len(), if is_edited { 2 } else { 0 });
+            assert_live(&blog, &[("a0", "a0"), ("a1", "a1"), ("a2", "a2")]);
+        }
+    }
+}
 
-        note: articles/knots.md: the file is gone and article 1 stays on DEV; `byline forget articles/knots.md` ends this note
+#[test]
+fn a_part_that_moves_up_leaves_its_path_and_its_title_to_a_new_one() {
+    let blog = Blog::new();
+    blog.write("articles/part-2.md", post("Part 2", true, "old"));
+    blog.apply();
+    blog.write("articles/part-3.md", post("Part 3", true, "old"));
+    blog.write("articles/part-2.md", post("Part 2", false, "new"));
+    blog.apply().says("1 created, 1 updated");
+    assert_live(&blog, &[("Part 3", "old"), ("Part 2", "new")]);
+    assert!(blog.stored(1).published);
+}
+
+#[test]
+fn a_new_file_does_not_take_over_a_deleted_one_by_its_title() {
+    for published in [true, false] {
+        let blog = essays(&["notes"], published);
+        blog.remove("articles/notes.md");
+        blog.byline("new notes").exits(0).says("articles/notes-2.md");
+        insta::allow_duplicates! { assert_snapshot!(blog.byline("apply --yes"), @"
+        exit 1
+        error[identity]: it has the title of article 1 (last at articles/notes.md), but too little else to replace it
+        --> articles/notes-2.md
+         = help: If it is that article, add `id: 1` to it. If it is new, run `byline forget 1`.
 
         Plan: 1 blocked by errors.
 
-        blocked    articles/hitches.md (error)
+        blocked    articles/notes-2.md (error)
         Nothing was written: 1 blocked.
         "); }
-        if is_rename {
-            blog.replace("articles/hitches.md", "title:", &format!("id: {}\ntitle:", blog.only_article().id));
-        } else {
-            blog.byline("forget articles/knots.md").exits(0);
+        blog.byline("pull").exits(1).says("too little else");
+        blog.byline("forget 1").exits(0);
+        blog.write("articles/notes-2.md", post("notes", false, "new"));
+        blog.site.create_in_browser(json!({ "title": "Unrelated" })).unwrap();
+        assert_eq!(blog.planned(), ["create articles/notes-2.md"]);
+        assert!(blog.writes().is_empty());
+    }
+}
+
+#[test]
+fn new_avoids_a_path_that_only_git_remembers() {
+    let blog = Blog::new();
+    blog.write("articles/notes.md", post("notes", true, "notes"));
+    blog.live(json!({ "body_markdown": blog.read("articles/notes.md") }));
+    blog.commit();
+    blog.remove("articles/notes.md");
+    blog.byline("new notes").exits(0).says("articles/notes-2.md");
+    blog.byline("apply --yes").exits(3).says("If it is new, run `byline forget 1`");
+    assert!(blog.writes().is_empty());
+}
+
+#[test]
+fn another_post_at_the_path_of_a_published_one_is_refused_until_the_writer_says_which() {
+    let ways_on = ["forget articles/a0.md", "apply --yes --overwrite articles/a0.md", ""];
+    for way_on in ways_on {
+        let blog = essays(&["a0"], true);
+        blog.write("articles/a0.md", post("Other", true, "other"));
+        insta::allow_duplicates! { assert_snapshot!(blog.byline("apply --yes"), @"
+        exit 1
+        error[identity]: it has the path of article 1, but too little else to replace it
+        --> articles/a0.md
+         = help: If it is that article, add `id: 1` to it. If it is new, run `byline forget 1`.
+
+        Plan: 1 blocked by errors.
+
+        blocked    articles/a0.md (error)
+        Nothing was written: 1 blocked.
+        "); }
+        match way_on {
+            "" => blog.replace("articles/a0.md", "title:", "id: 1\ntitle:"),
+            _ => _ = blog.byline(way_on).exits(0),
         }
         blog.apply();
-        let titles: Vec<_> = blog.site.articles().into_iter().map(|article| article.title).collect();
-        assert_eq!(titles, if is_rename { &["Hitches"][..] } else { &["Knots", "Hitches"] });
+        let both = [("a0", "a0"), ("Other", "other")];
+        assert_live(&blog, if way_on.starts_with("forget") { &both } else { &both[1..] });
     }
+}
+
+#[test]
+fn an_id_that_was_copied_into_a_new_post_replaces_nothing() {
+    for published in [true, false] {
+        let blog = essays(&["old"], published);
+        blog.remove("articles/old.md");
+        blog.write("articles/new.md", post("New", published, "new").replace("title:", "id: 1\ntitle:"));
+        insta::allow_duplicates! { assert_snapshot!(blog.byline("apply --yes"), @"
+        exit 1
+        error[identity]: it has the id of article 1 (last at articles/old.md), but too little else to replace it
+         --> articles/new.md:2:1
+          |
+        2 | id: 1
+          | ^^^^^
+          |
+          = help: If it is a new article, remove its `id:` line; `byline forget 1` lets the old one go. If it is that article, run `byline apply --overwrite articles/new.md`.
+
+        Plan: 1 blocked by errors.
+
+        blocked    articles/new.md (error)
+        Nothing was written: 1 blocked.
+        "); }
+        blog.replace("articles/new.md", "id: 1\n", "");
+        blog.apply();
+        assert_live(&blog, &[("old", "old"), ("New", "new")]);
+    }
+}
+
+#[test]
+fn swapped_files_with_ids_keep_their_bases() {
+    let blog = Blog::new();
+    let [a, b] = ["a", "b"].map(|name| blog.managed(Style::Rich, name, &format!("About {name}.")));
+    for step in ["mv articles/a.md x", "mv articles/b.md articles/a.md", "mv x articles/b.md"] {
+        blog.git(step);
+    }
+    blog.replace("articles/a.md", "About b.", "All new.");
+    assert_eq!(blog.planned(), ["update articles/a.md"]);
+    blog.apply();
+    assert_eq!([a, b].map(|id| blog.stored(id).body_markdown), ["About a.\n", "All new.\n"]);
+}
+
+#[test]
+fn a_draft_that_moved_is_not_replaced_by_what_takes_its_path() {
+    let blog = essays(&["a0"], false);
+    blog.write("articles/moved.md", post("Moved", false, "a0"));
+    blog.write("articles/a0.md", post("Other", false, "other"));
+    blog.apply();
+    assert_live(&blog, &[("Moved", "a0"), ("Other", "other")]);
+}
+
+#[test]
+fn a_deleted_file_is_in_no_other_articles_way() {
+    let blog = created();
+    blog.remove(KNOTS);
+    blog.write("articles/hitches.md", article("title: Hitches", "All new."));
+    blog.apply().says("the file is gone and article 1 stays on DEV");
+    assert_eq!(titles(&blog), ["Knots", "Hitches"]);
+}
+
+#[test]
+fn a_footer_that_every_post_has_makes_no_two_alike() {
+    let footer = [essay("footer"), essay("more footer"), essay("yet more")].join("\n\n");
+    let with_footer = |name: &str| format!("{}\n{footer}\n", post(name, true, name));
+    for others in [2, 3] {
+        let blog = Blog::new();
+        (0..others).for_each(|n| blog.write(&format!("articles/a{n}.md"), with_footer(&format!("a{n}"))));
+        blog.apply();
+        blog.write("articles/b.md", with_footer("b"));
+        assert_eq!(blog.planned(), ["create articles/b.md"]);
+
+        blog.remove("articles/b.md");
+        blog.write("articles/a0.md", with_footer("b"));
+        blog.byline("apply --yes").exits(1).says("too little else");
+
+        // Two articles that are mostly alike may as well be two copies of one.
+        blog.remove("articles/a0.md");
+        blog.write("articles/b.md", with_footer("b"));
+        if others == 2 {
+            blog.byline("apply --yes").exits(1).says("run `byline forget 1`");
+            blog.byline("forget 1").exits(0);
+        }
+        blog.apply().says("1 created");
+        assert_eq!(blog.stored(1).title, "a0");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_keeps_its_article() {
+    let blog = essays(&["a0"], true);
+    blog.write("articles/copy.md", post("Copy", true, "a0"));
+    blog.replace("articles/a0.md", "published: true", "published: perhaps");
+    blog.byline("apply --yes").exits(1).says("articles/a0.md may be that article too");
+    assert!(blog.writes().is_empty());
 }
 
 #[test]
@@ -124,9 +296,9 @@ fn whatever_is_ambiguous_is_an_error() {
       |
       = help: Change it in one of them, or add `byline: false` to the one that is not an article.
 
-    error[identity]: several articles have this file's title "Twins": 11, 12
+    error[identity]: several articles have this file's title: 11, 12
     --> articles/twins.md
-     = help: Add the `id` of the right one to the front matter.
+     = help: Add the `id` of the right one to the front matter. If it is new, run `byline forget` on each.
 
     Plan: 5 blocked by errors.
 
@@ -155,9 +327,6 @@ fn a_new_article_can_take_the_path_of_one_that_moved() {
     blog.apply();
     blog.write("articles/moved.md", article("title: Knots\nid: 1", "Tie it."));
     blog.write(KNOTS, article("title: More knots", "Tie another."));
-    blog.byline("plan").exits(1).says("run `byline forget articles/knots.md`");
-
-    blog.byline("forget articles/knots.md").exits(0);
     blog.apply().says("1 created");
     assert_eq!(blog.stored(1).title, "Knots");
 }

@@ -35,7 +35,8 @@ fn the_plan_after_an_apply_is_empty_whatever_the_server_normalized() {
             blog.byline("import").exits(0);
         }
         for (n, (fields, body)) in cases.iter().enumerate() {
-            blog.write(&format!("articles/case-{n}.md"), article(fields, body));
+            let id = style.map(|_| format!("id: {}\n", n + 1)).unwrap_or_default();
+            blog.write(&format!("articles/case-{n}.md"), article(&format!("{id}{fields}"), body));
         }
         blog.apply();
         assert_eq!(blog.writes().len(), cases.len(), "{style:?}");

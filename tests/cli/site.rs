@@ -102,6 +102,7 @@ fn a_hugo_page_is_converted() {
     series: Sailing
     cover_image: https://s.example/blog/c.png
     canonical_url: https://s.example/blog/2020/knots/
+    byline_token: d83eaf090a66-1-e7dfd2
     ---
 
     [a](https://s.example/blog/2019/on-rope/#care) [b](https://s.example/blog/2019/on-rope/) [c](https://s.example/blog/about/) [d](https://s.example/blog/about/) ![e](https://s.example/blog/img/e.png)
@@ -168,6 +169,7 @@ fn a_jekyll_post_is_converted() {
     published: false
     tags: rust
     canonical_url: https://s.example/blog/2020/01/02/knots/
+    byline_token: ff39f88106eb-1-c84ef8
     ---
 
     [a](https://s.example/blog/gear/2019/05/06/rope/) [b](https://s.example/blog/about/)
@@ -197,6 +199,7 @@ fn an_astro_page_loses_its_imports_and_may_not_use_components() {
     published: false
     cover_image: https://s.example/hero.png
     canonical_url: https://s.example/notes/knots
+    byline_token: 26057567f8ca-1-18cd1e
     ---
 
     Tie it.

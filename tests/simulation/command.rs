@@ -9,8 +9,8 @@ use byline::{
     Error, Result,
     forem::{ApiKey, Connection, Reader},
     ledger::Recorder,
-    ops::{self, Fate, PlanOptions, Proposal, PullOptions, Run, Session, Survey},
-    plan::{Note, Plan, SavedPlan},
+    ops::{self, Fate, History, PlanOptions, Proposal, PullOptions, Run, Session, Survey},
+    plan::{Plan, SavedPlan},
     sandbox,
     workspace::{Selector, Workspace},
 };
@@ -83,6 +83,10 @@ impl Process {
     fn execute(&self, command: Command) -> Result<Option<Run>> {
         let stored_before = self.world.state().traffic.stored.len();
         let run = match command {
+            // Both take the user's word for which article a file is.
+            Command::Overwrite(_) | Command::Pull { .. } if self.world.has_a_wrong_id(self.at) => {
+                return Ok(None);
+            }
             Command::Apply => self.apply(&PlanOptions::default())?,
             Command::ApplyOnly(key) => {
                 self.apply(&PlanOptions { only: vec![self.selector(key)?], ..PlanOptions::default() })?
@@ -109,12 +113,18 @@ impl Process {
         Survey::take(&self.session, None)?.plan(&PlanOptions::default())
     }
 
-    pub fn forget(&self, is_gone: impl Fn(u64) -> bool) {
+    /// A create that was answered and never stored leaves a record of an article that does not exist.
+    pub fn forget_unlisted(&self) {
         let Session { workspace, reader, .. } = &self.session;
         let (bases, _) = workspace.ledger(reader.host()).unwrap().bases();
-        for id in bases.into_keys().filter(|id| is_gone(id.0)) {
-            ops::forget(workspace, reader.host(), reader.clock(), &Selector::Id(id)).unwrap();
+        for id in bases.into_keys().filter(|id| self.world.site.article(id.0).is_none()) {
+            ops::forget(workspace, reader.host(), reader.clock(), &Selector::Id(id), || Ok(reader.clone()))
+                .unwrap();
         }
+    }
+
+    pub fn history(&self) -> Result<History> {
+        ops::history(&self.session.workspace, self.session.reader.host(), None, None)
     }
 
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
@@ -136,35 +146,12 @@ impl Process {
         plan.drifts().for_each(|_| state.oracle.count("drifts shown"));
         state.oracle.trace.extend(drifts.chain(problems));
         drop(state);
-        self.read_notes(plan);
         self.wire.strike(Moment::Prompt);
-    }
-
-    /// Tags that appear on an untagged post are named in a note, so the user has seen them. Those that a
-    /// post has before its first record are taken over as they are, like any field that its file leaves out.
-    fn read_notes(&self, plan: &Plan) {
-        let (run, mut state) = (self.wire.run(), self.world.state());
-        let posts = state.posts(self.at);
-        for (_, live) in run.seen.values() {
-            let Some((path, post)) = posts.get(&key_in(&live.body_markdown)) else { continue };
-            let [ours, theirs] =
-                [post.version(), version_of(live)].map(|version| version[Slot::Tag as usize]);
-            let names_tag =
-                |note: &Note| note.path.as_ref() == Some(path) && note.message.contains(&theirs.to_string());
-            let agreed = plan.agreements.iter().map(|agreed| (&agreed.file, &agreed.target));
-            let mut recorded =
-                agreed.chain(plan.writes().filter_map(|write| Some((&write.file, write.target.as_ref()?))));
-            let is_first_record = recorded.any(|(file, target)| file.path == *path && target.base.is_none());
-            if plan.notes.iter().any(names_tag) || (ours.number == 0 && is_first_record) {
-                state.oracle.prefer(&[ours], &[theirs]);
-            }
-        }
     }
 
     fn save_plan(&self) -> Result<()> {
         let mut survey = Survey::take(&self.session, None)?;
         let plan = survey.plan(&PlanOptions::default())?;
-        self.read_notes(&plan);
         self.world.state().saved_plan = Some((self.at, survey.plan_file(&plan)?));
         Ok(())
     }
@@ -190,6 +177,7 @@ impl Process {
     }
 
     fn pull(&self, keep_file: bool) -> Result<()> {
+        let before = self.world.state().checkouts[&self.at].articles();
         let pulled = ops::pull(&self.session, &PullOptions { keep_file, ..PullOptions::default() })?;
         if keep_file {
             self.prefer_files(|path| pulled.files.iter().any(|file| file.path == path));
@@ -198,6 +186,15 @@ impl Process {
         for file in &pulled.files {
             state.oracle.count("files pulled");
             let text = state.checkouts[&self.at].articles().remove(&file.path).unwrap();
+            let live = self.world.site.article(file.id.0).unwrap();
+            if key_in(&live.body_markdown) != key_in(&before[&file.path]) {
+                state.oracle.fail(
+                    Rule::TheRightArticleIsWritten,
+                    format!("another post was pulled into {}", file.path),
+                );
+                return Ok(());
+            }
+            version_of(&live).iter().for_each(|token| _ = state.oracle.only_on_dev.remove(token));
             let post = conflict_sides(&text).map_or_else(
                 || Post::parse(&text),
                 |[ours, theirs]| {
@@ -236,7 +233,7 @@ impl Process {
     }
 
     fn undo(&self, age: usize) -> Result<Run> {
-        let revisions = ops::history(&self.session.workspace, None, None)?.revisions;
+        let revisions = self.history()?.revisions;
         let rev = &revisions.get(age).or(revisions.last()).ok_or_else(|| Error::new("no history"))?.rev;
         self.take_back(|recorder| Survey::take(&self.session, Some(recorder))?.undo(rev.as_str()))
     }

@@ -6,9 +6,12 @@ use crate::{
 };
 
 pub fn history(seed: u64) -> History {
-    let mut dice = Dice { state: seed, articles: 0, checkouts: 1, at: 0, key: 0 };
+    let mut dice =
+        Dice { state: seed, first_articles: 0, articles: 0, checkouts: 1, at: 0, key: 0, paths: Paths::Kept };
     dice.checkouts += dice.below(CHECKOUTS);
     dice.articles = 1 + dice.below(3);
+    dice.first_articles = dice.articles;
+    dice.paths = dice.pick(&[Paths::Freed, Paths::PassedOn]);
     let setup = Setup {
         articles: (0..dice.articles).map(|_| dice.shape()).collect(),
         has_bases: !dice.one_in(4),
@@ -23,8 +26,20 @@ pub fn history(seed: u64) -> History {
     History { setup, steps }
 }
 
+/// A new post at the path of a draft that has no file is that draft rewritten, for all that anyone can tell. So
+/// a history either deletes files, or gives one path to a new post.
+#[derive(Clone, Copy, PartialEq)]
+enum Paths {
+    Freed,
+    PassedOn,
+    Kept,
+}
+
 struct Dice {
     state: u64,
+    paths: Paths,
+    /// How many articles every checkout starts with.
+    first_articles: usize,
     articles: usize,
     checkouts: usize,
     /// The checkout and the article in play. Faults need several steps that meet on one article.
@@ -67,6 +82,9 @@ impl Dice {
             fence: self.one_in(2),
             published: self.one_in(2),
             tagged: !self.one_in(4),
+            described: self.one_in(2),
+            image: self.one_in(3),
+            link: self.one_in(4),
         }
     }
 
@@ -127,14 +145,35 @@ impl Dice {
     }
 
     fn new_file(&mut self) -> Step {
+        Step::NewFile(self.at, self.new_shape())
+    }
+
+    fn new_shape(&mut self) -> Shape {
         self.key = self.articles;
         self.articles += 1;
-        Step::NewFile(self.at, self.shape())
+        Shape { bare: false, ..self.shape() }
+    }
+
+    /// Something that makes a path or an id a poor guide to which article a file is.
+    fn shuffle(&mut self) -> Step {
+        let (at, key) = (self.at, self.article());
+        let [one, other] = [(); 2].map(|()| self.below(self.first_articles));
+        match (self.below(6), self.paths) {
+            (0, _) => Step::StartFrom(at, key, self.new_shape()),
+            (1, _) => Step::ApplyBesideCopy(at, key),
+            (2, Paths::Freed) => Step::Delete(at, key),
+            (3, Paths::Freed) => Step::MoveOnto(at, one, other),
+            (2 | 3, Paths::PassedOn) => {
+                self.paths = Paths::Kept;
+                Step::MakeRoom(at, one, self.new_shape())
+            }
+            _ => Step::Swap(at, one, other),
+        }
     }
 
     fn change(&mut self) -> Step {
         let at = self.at;
-        match self.below(32) {
+        match self.below(38) {
             0..13 => Step::Edit(at, self.article(), self.pick(&Slot::ALL)),
             13 => Step::TogglePublished(at, self.article()),
             14..17 => self.new_file(),
@@ -144,6 +183,8 @@ impl Dice {
             21 | 22 => Step::Reset(at, self.below(4)),
             23..27 => Step::Merge { at, from: self.checkout(), squash: self.one_in(4) },
             27 => Step::Job { at, from: self.checkout() },
+            28..33 => self.shuffle(),
+            33 => Step::CopyLedger { at, from: self.checkout() },
             _ => self.elsewhere(),
         }
     }

@@ -34,6 +34,10 @@ logAllRefUpdates = false
 autocrlf = false
 "#;
 
+/// In the first commit, and never changed.
+const FIXED_FILES: [(&str, &str); 2] =
+    [("byline.toml", "image_base = \"https://cdn.example\"\n"), ("picture.png", "A picture.")];
+
 pub struct Git {
     pub dir: PathBuf,
     pub git_dir: PathBuf,
@@ -206,7 +210,13 @@ impl Git {
         let mut files = committed.clone();
         files.retain(|path, _| !path.starts_with("articles/"));
         files.extend(self.articles().into_iter().map(|(path, text)| (path, self.blob(&text))));
-        if files != committed || head.is_none() {
+        if head.is_none() {
+            for (path, text) in FIXED_FILES {
+                write(&self.dir.join(path), text);
+                files.insert(path.into(), self.blob(text));
+            }
+        }
+        if files != committed {
             self.set(&self.branch(), self.write_commit(files, head.as_slice()));
             self.write_index();
         }

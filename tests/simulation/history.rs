@@ -41,6 +41,12 @@ pub struct Shape {
     pub published: bool,
     /// Without tags, the server adds its own.
     pub tagged: bool,
+    /// It has a description and a series.
+    pub described: bool,
+    /// A local image.
+    pub image: bool,
+    /// A relative link to the first article.
+    pub link: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +55,17 @@ pub enum Step {
     TogglePublished(At, Key),
     NewFile(At, Shape),
     Rename(At, Key),
+    /// The two files take each other's paths.
+    Swap(At, Key, Key),
+    Delete(At, Key),
+    /// The first file takes the path of the second, which is deleted.
+    MoveOnto(At, Key, Key),
+    /// The file is renamed, and a new post takes its path.
+    MakeRoom(At, Key, Shape),
+    /// A new post that starts as a copy of the file, and keeps its article's `id`.
+    StartFrom(At, Key, Shape),
+    /// An apply while an exact copy of the file lies beside it.
+    ApplyBesideCopy(At, Key),
     Commit(At),
     /// Commits, then changes between `main` and `topic`.
     Switch(At),
@@ -59,6 +76,11 @@ pub enum Step {
         at: At,
         from: At,
         squash: bool,
+    },
+    /// Commits `snapshots/` as the HEAD of `from`, or the checkout's own other branch, has it.
+    CopyLedger {
+        at: At,
+        from: At,
     },
     /// Throws the checkout away for a detached clone of `from`, as a CI job does. Shallow if there is a remote.
     Job {

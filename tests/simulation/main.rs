@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod command;
+mod files;
 mod generate;
 mod git;
 mod history;
@@ -17,7 +18,7 @@ mod world;
 use std::{env, ops::Range, time::Instant};
 
 use history::History;
-use oracle::{Tally, Violation};
+use oracle::{CEILINGS, Tally, Violation};
 
 /// One seed, or a range such as `0..20000`.
 const SEEDS: &str = "BYLINE_SEEDS";
@@ -50,6 +51,12 @@ fn no_history_breaks_a_promise() {
     }
     println!("seeds {seeds:?} took {:.1?}: {tally:#?}", started.elapsed());
     assert_eq!(failed, [0; 0], "these seeds break a promise");
+    for (what, ceiling) in CEILINGS {
+        // A few may happen in however short a batch.
+        let (count, ceiling) =
+            (tally.get(what).copied().unwrap_or(0), 3 + ceiling * seeds.clone().count() / 10_000);
+        assert!(count <= ceiling, "{count} {what}, and the ceiling is {ceiling}");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::{
     git::{Files, Git},
     history::{At, Key},
-    post::{Slot, Token, Version},
+    post::{Post, Slot, Token, Version, key_in, version_of},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,9 @@ pub enum Rule {
     SnapshotComesFirst,
     NothingIsOverwrittenUnseen,
     WriteFollowsItsCheck,
+    TheRightArticleIsWritten,
     NothingIsCreatedTwice,
+    DuplicatesAreReported,
     PlanIsWrittenOnce,
     VerifiedMeansStored,
     EveryIntentEnds,
@@ -38,9 +40,34 @@ pub struct Violation {
 /// How often each kind of thing happened.
 pub type Tally = BTreeMap<&'static str, usize>;
 
+/// What the API leaves open, so that no client can prevent it.
+pub const EDITS_IN_WINDOW: &str = "edits inside the window";
+pub const LATE_WRITES: &str = "late writes over newer text";
+pub const CREATES_IN_WINDOW: &str = "second creates inside the window";
+pub const LATE_CREATES: &str = "second creates that DEV stored late";
+/// What byline promises to let happen.
+pub const REVISED_DRAFTS: &str = "drafts that gave way to a revision";
+pub const FIRST_VALUES: &str = "recorded fields that a file took over";
+
+/// How often each may happen in 10,000 histories: about half as often again as it does.
+pub const CEILINGS: [(&str, usize); 6] = [
+    (EDITS_IN_WINDOW, 600),
+    (LATE_WRITES, 100),
+    (CREATES_IN_WINDOW, 100),
+    (LATE_CREATES, 100),
+    (REVISED_DRAFTS, 100),
+    (FIRST_VALUES, 100),
+];
+
 #[derive(Default)]
 pub struct Oracle {
     minted: usize,
+    /// The tokens of the articles that every checkout starts with.
+    pub at_start: BTreeSet<Token>,
+    /// Typed in the browser, and not pulled into any file.
+    pub only_on_dev: BTreeSet<Token>,
+    /// Every token that each article has held.
+    pub ever_live: BTreeSet<(u64, Token)>,
     supersedes: BTreeMap<Token, BTreeSet<Token>>,
     /// Uncommitted text that byline was run on in a checkout.
     shown: BTreeSet<(At, Token)>,
@@ -48,7 +75,7 @@ pub struct Oracle {
     discarded: BTreeSet<(At, Token)>,
     /// The first, since the rest may follow from it.
     pub violation: Option<Violation>,
-    /// Something that no client could prevent has made the rest of the history meaningless.
+    /// One of the things that the API leaves open has made the rest of the history meaningless.
     pub is_void: bool,
     pub tally: Tally,
     pub trace: Vec<String>,
@@ -96,14 +123,34 @@ impl Oracle {
         self.discarded.extend(self.shown.iter().filter(|(owner, _)| *owner == at));
     }
 
-    /// `author` is the checkout that planned the write.
-    pub fn check_overwrite(&mut self, author: At, before: Version, after: Version) {
-        for (old, new) in before.into_iter().zip(after).filter(|(old, new)| old != new && old.number != 0) {
-            let discarded = self.discarded.iter().filter(|(at, _)| *at == author).map(|&(_, token)| token);
-            if !self.reaches(discarded.chain([new]).collect(), old) {
-                let detail = format!("{new} replaced {old}, which its author never saw");
-                self.fail(Rule::NothingIsOverwrittenUnseen, detail);
+    pub fn was_live(&mut self, article: &Article) {
+        self.ever_live.extend(version_of(article).map(|token| (article.id, token)));
+    }
+
+    /// Checks a write that made `after` of `read`. `author` is the checkout that planned it, and `agreed` are the
+    /// tokens that the article had in some record whose file left their field out.
+    pub fn check_overwrite(&mut self, author: At, read: &Article, after: Version, agreed: &[Token]) {
+        let before = version_of(read);
+        let discarded = self.discarded.iter().filter(|(at, _)| *at == author).map(|&(_, token)| token);
+        let discarded: Vec<_> = discarded.collect();
+        let (kept, lost): (Vec<_>, Vec<_>) = before
+            .into_iter()
+            .zip(after)
+            .filter(|(old, _)| old.number != 0)
+            .partition(|&(old, new)| self.reaches([&discarded[..], &[new]].concat(), old));
+        let revises_draft = !read.published && kept.iter().any(|(old, _)| !self.at_start.contains(old));
+        for (old, new) in lost {
+            if agreed.contains(&old) {
+                self.count(FIRST_VALUES);
+            } else if revises_draft && !self.only_on_dev.contains(&old) {
+                self.count(REVISED_DRAFTS);
+            } else {
+                self.fail(
+                    Rule::NothingIsOverwrittenUnseen,
+                    format!("{new} replaced {old}, which its author never saw"),
+                );
             }
+            self.prefer(&[new], &[old]);
         }
     }
 
@@ -118,23 +165,46 @@ impl Oracle {
     }
 }
 
-/// Whether one intent among `records` holds the article's fields, with its exact body beside it.
-pub fn holds_snapshot(git: &Git, records: &Files, live: &Article) -> bool {
+/// The file of the newest intent among `records` that holds the article's fields, with its exact body beside it.
+pub fn snapshot_of(git: &Git, records: &Files, live: &Article) -> Option<Post> {
     let folder = format!("snapshots/{}/", live.id);
     let stems = records.keys().filter(|path| path.starts_with(&folder));
-    stems.filter_map(|path| path.strip_suffix(".before.txt")).rev().any(|stem| {
+    stems.filter_map(|path| path.strip_suffix(".before.txt")).rev().find_map(|stem| {
         let text = |suffix| records.get(&format!("{stem}.{suffix}")).map(|&blob| git.text(blob));
-        let has_fields = |intent: String| {
-            let fields =
-                &serde_json::from_str::<Value>(&intent).unwrap()["event"]["intent"]["before"]["article"];
-            let tokens = crate::post::version_of(live).into_iter();
-            let mut tokens = tokens.filter(|token| token.slot.field().is_some() && token.number != 0);
-            fields["published"] == live.published
-                && tokens.all(|token| fields.to_string().contains(&token.to_string()))
-        };
-        text("before.txt").as_ref() == Some(&live.body_markdown)
-            && text("intent.json").is_some_and(has_fields)
+        let intent = serde_json::from_str::<Value>(&text("intent.json")?).unwrap();
+        let fields = &intent["event"]["intent"]["before"]["article"];
+        // A series stands in the body, or nowhere.
+        let is_field = |token: &Token| token.slot < Slot::Series && token.number != 0;
+        let has_fields = fields["published"] == live.published
+            && version_of(live)
+                .into_iter()
+                .filter(is_field)
+                .all(|token| fields.to_string().contains(&token.to_string()));
+        (has_fields && text("before.txt")? == live.body_markdown)
+            .then(|| Post::parse(&text("file.txt").unwrap()))
     })
+}
+
+/// The article's fields that a record shows beside a file that lacks them. That file left them as they were, and a
+/// later one that sets them makes an ordinary update.
+pub fn agreed_fields(git: &Git, records: &Files, live: &Article) -> Vec<Token> {
+    let (folder, key) = (format!("snapshots/{}/", live.id), key_in(&live.body_markdown));
+    let mut agreed = Vec::new();
+    for stem in records
+        .keys()
+        .filter(|path| path.starts_with(&folder))
+        .filter_map(|path| path.strip_suffix(".after.txt"))
+    {
+        let text = |suffix| records.get(&format!("{stem}.{suffix}")).map(|&blob| git.text(blob));
+        let recorded = [text("written.json"), text("base.json"), text("after.txt")]
+            .into_iter()
+            .flatten()
+            .collect::<String>();
+        let file = Post::parse(&text("file.txt").unwrap()).version();
+        let left_out = file.into_iter().filter(|token| token.number == 0).map(|token| token.slot);
+        agreed.extend(left_out.map(|slot| slot.find(key, &recorded)));
+    }
+    agreed
 }
 
 /// An intent among `records` that has no outcome there.

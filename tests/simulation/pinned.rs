@@ -6,7 +6,16 @@ use crate::{
     world::play,
 };
 
-const PLAIN: Shape = Shape { bare: false, has_id: false, fence: false, published: false, tagged: true };
+const PLAIN: Shape = Shape {
+    bare: false,
+    has_id: false,
+    fence: false,
+    published: false,
+    tagged: true,
+    described: false,
+    image: false,
+    link: false,
+};
 
 fn one_article(shape: Shape) -> Setup {
     Setup { articles: vec![shape], has_bases: true, ..Setup::default() }
@@ -240,4 +249,16 @@ fn pulling_an_unseen_base_does_not_clear_the_fields_that_it_added() {
     let articles = vec![Shape { has_id: true, ..PLAIN }, Shape { published: true, ..PLAIN }, untagged];
     let setup = Setup { articles, manual_jobs: true, settles_by_pull: true, ..Setup::default() };
     keeps_every_promise(setup, &[Edit(0, 2, Tag), run(0, SavePlan), run(1, ApplySaved)]);
+}
+
+#[test]
+fn a_file_is_no_revision_of_a_draft_whose_starting_point_is_unknown() {
+    let setup = Setup { has_bases: false, ..one_article(PLAIN) };
+    keeps_every_promise(setup, &[Edit(0, 0, Cover), Commit(0), run(0, SavePlan), run(1, ApplySaved)]);
+}
+
+#[test]
+fn an_id_that_was_copied_does_not_turn_the_original_into_a_new_article() {
+    let setup = Setup { has_bases: false, ..one_article(PLAIN) };
+    keeps_every_promise(setup, &[Edit(0, 0, Title), StartFrom(0, 0, PLAIN)]);
 }

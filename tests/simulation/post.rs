@@ -2,17 +2,23 @@
 //!
 //! An article is a few slots, and every edit puts a token that has never been used into one of them.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, ops::Range};
 
 use byline::sandbox::Article;
 
 use crate::history::{Key, Shape};
+
+/// Every post ends so, as on a real blog.
+const FOOTER: &str = "Thanks for reading, and do come back next week for more of the same.";
+const LINK: &str = "See [the first](";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Slot {
     Title,
     Tag,
     Cover,
+    Description,
+    Series,
     Opening,
     Middle,
     Ending,
@@ -27,7 +33,7 @@ pub struct Token {
 }
 
 /// One token for each of [`Slot::ALL`].
-pub type Version = [Token; 6];
+pub type Version = [Token; 8];
 
 /// An article's file.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,18 +45,26 @@ pub struct Post {
 }
 
 impl Slot {
-    pub const ALL: [Self; 6] =
-        [Self::Title, Self::Tag, Self::Cover, Self::Opening, Self::Middle, Self::Ending];
+    pub const ALL: [Self; 8] = [
+        Self::Title,
+        Self::Tag,
+        Self::Cover,
+        Self::Description,
+        Self::Series,
+        Self::Opening,
+        Self::Middle,
+        Self::Ending,
+    ];
 
     fn name(self) -> &'static str {
-        ["title", "tag", "cover", "opening", "middle", "ending"][self as usize]
+        ["title", "tag", "cover", "description", "series", "opening", "middle", "ending"][self as usize]
     }
 
     pub fn field(self) -> Option<&'static str> {
-        ["title", "tags", "cover_image"].get(self as usize).copied()
+        ["title", "tags", "cover_image", "description", "series"].get(self as usize).copied()
     }
 
-    fn find(self, key: Key, text: &str) -> Token {
+    pub fn find(self, key: Key, text: &str) -> Token {
         let found = text.split_once(&format!("{}{key}x", self.name()));
         Token { key, slot: self, number: found.and_then(|(_, rest)| leading_number(rest)).unwrap_or(0) }
     }
@@ -61,7 +75,7 @@ impl Token {
     pub fn value(self) -> String {
         match self.slot {
             Slot::Title => format!("About {self}"),
-            Slot::Tag => self.to_string(),
+            Slot::Tag | Slot::Description | Slot::Series => self.to_string(),
             Slot::Cover => format!("https://example.com/{self}.png"),
             _ => format!("Here stands {self}."),
         }
@@ -89,6 +103,8 @@ pub fn version_of(live: &Article) -> Version {
         Slot::Title => slot.find(key, &live.title),
         Slot::Tag => slot.find(key, &tags),
         Slot::Cover => slot.find(key, live.main_image.as_deref().unwrap_or_default()),
+        Slot::Description => slot.find(key, &live.description),
+        Slot::Series => slot.find(key, live.series.as_deref().unwrap_or_default()),
         // A description in the front matter may quote an older paragraph.
         _ => slot.find(key, live.body_markdown.rsplit("\n---\n").next().unwrap()),
     })
@@ -96,12 +112,28 @@ pub fn version_of(live: &Article) -> Version {
 
 impl Post {
     pub fn new(version: Version, shape: Shape) -> Self {
-        let [title, tag, cover, opening, middle, ending] = version;
-        let fence = if shape.fence { "```\nmake all\n```\n\n" } else { "" };
-        let (opening, middle, ending) = (opening.value(), middle.value(), ending.value());
-        let body = format!("{opening}\n\n## One\n\n{middle}\n\n## Two\n\n{fence}{ending}\n");
-        let mut post = Self { key: title.key, head: BTreeMap::new(), body };
-        [title, cover].into_iter().chain(shape.tagged.then_some(tag)).for_each(|token| post.put(token));
+        let [title, tag, cover, description, series, opening, middle, ending] = version;
+        let (key, only_if) =
+            (title.key, |is_wanted: bool, text: &'static str| if is_wanted { text } else { "" });
+        let prose =
+            |words: Range<usize>| Vec::from_iter(words.map(|word| format!("w{key}n{word}"))).join(" ");
+        let body = format!(
+            "{}\n\n## One\n\n{}\n\n{}{}\n\n## Two\n\n{}\n\n{}{}\n\n{}{FOOTER}\n",
+            opening.value(),
+            prose(0..25),
+            only_if(shape.image, "![A picture](../picture.png)\n\n"),
+            middle.value(),
+            prose(25..50),
+            only_if(shape.fence, "```\nmake all\n```\n\n"),
+            ending.value(),
+            only_if(shape.link && key > 0, "See [the first](./0.md).\n\n"),
+        );
+        let mut post = Self { key, head: BTreeMap::new(), body };
+        // DEV shows a series only where the article has front matter.
+        let optional =
+            [(tag, shape.tagged), (description, shape.described), (series, shape.described && !shape.bare)];
+        let optional = optional.into_iter().filter_map(|(token, is_wanted)| is_wanted.then_some(token));
+        [title, cover].into_iter().chain(optional).for_each(|token| post.put(token));
         post.set("published", shape.published);
         post
     }
@@ -137,6 +169,22 @@ impl Post {
 
     pub fn set(&mut self, name: &str, value: impl fmt::Display) {
         self.head.insert(name.into(), format!(" {value}"));
+    }
+
+    pub fn id(&self) -> Option<u64> {
+        self.head.get("id")?.trim().parse().ok()
+    }
+
+    pub fn set_id(&mut self, id: Option<u64>) {
+        self.head.remove("id");
+        id.into_iter().for_each(|id| self.set("id", id));
+    }
+
+    /// Points the link at `address`, or takes it out.
+    pub fn relink(&mut self, address: Option<&str>) {
+        let Some(line) = self.body.lines().find(|line| line.starts_with(LINK)) else { return };
+        let new = address.map(|address| format!("{LINK}{address}).\n\n")).unwrap_or_default();
+        self.body = self.body.replace(&format!("{line}\n\n"), &new);
     }
 
     pub fn is_published(&self) -> bool {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use byline::plan::Plan;
+use byline::{Problem, ops::Ending, plan::Plan, sandbox::Article};
 
 use crate::{
     command::Process,
     history::{At, Command, Step},
-    oracle::Rule,
-    post::{key_in, version_of},
+    oracle::{Rule, Violation},
+    post::{Post, Token, key_in, version_of},
     world::World,
 };
 
@@ -19,20 +19,20 @@ impl World {
         let run = |command| self.take(&Step::Byline(at, command, Vec::new()));
         run(Command::Apply);
         self.take(&Step::RunJobs);
-        let Some(mut plan) = self.plan(at) else { return };
+        let Some(plan) = self.plan(at) else { return };
         if plan.problems.is_empty() && plan.drifts().next().is_none() {
             return self.check_settled(at, &plan);
-        } else if !plan.problems.is_empty() {
-            self.clear_up_identities(at);
-            let Some(with_ids) = self.plan(at) else { return };
-            plan = with_ids;
         }
+        self.correct_files(at);
+        Process::start(self, at, &[]).forget_unlisted();
+        let Some(plan) = self.plan(at) else { return };
         let files = self.state().checkouts[&at].articles();
         let drifted: Vec<_> = plan.drifts().map(|(change, _)| key_in(&files[&change.path])).collect();
         if drifted.is_empty() {
             run(Command::Apply);
         } else if self.setup.settles_by_pull {
             run(Command::Pull { keep_file: false });
+            self.correct_files(at);
             run(Command::Apply);
         } else {
             drifted.into_iter().for_each(|key| run(Command::Overwrite(key)));
@@ -51,14 +51,81 @@ impl World {
         plan.map_err(|error| self.state().oracle.fail(Rule::ApplySettles, error.message)).ok()
     }
 
-    /// What byline asks for when it cannot tell which article a file is.
-    fn clear_up_identities(self: &Arc<Self>, at: At) {
+    /// Whether some file has the `id` of another post.
+    pub fn has_a_wrong_id(&self, at: At) -> bool {
         let posts = self.state().posts(at);
-        let has_file =
-            |id| self.site.article(id).is_some_and(|live| posts.contains_key(&key_in(&live.body_markdown)));
-        Process::start(self, at, &[]).forget(|id| !has_file(id));
-        for live in self.site.articles() {
-            self.state().edit(at, key_in(&live.body_markdown), |post, _| post.set("id", live.id));
+        posts
+            .values()
+            .any(|(_, post)| post.id().is_some_and(|id| self.live(post.key).is_none_or(|live| live.id != id)))
+    }
+
+    /// Takes out the ids that were copied, and the links, which may lead to a draft. Nothing else is the writer's
+    /// mistake, so byline must work the rest out by itself.
+    fn correct_files(&self, at: At) {
+        let mut state = self.state();
+        for key in state.posts(at).into_keys() {
+            let id = self.live(key).map(|live| live.id);
+            state.edit(at, key, |post, _| {
+                post.set_id(post.id().filter(|&typed| Some(typed) == id));
+                post.relink(None);
+            });
+        }
+    }
+
+    /// Every write that the history calls verified was stored, and a plan reports an article that DEV stored twice.
+    pub fn check_history(self: &Arc<Self>, at: At) {
+        if self.state().oracle.violation.is_some() {
+            return;
+        }
+        if self.state().oracle.is_void {
+            return self.check_duplicates();
+        }
+        let revisions = Process::start(self, at, &[]).history().unwrap().revisions;
+        let state = &mut *self.state();
+        let records = state.known_records(at);
+        for revision in revisions.iter().filter(|revision| revision.outcome == Ending::Verified) {
+            let is_its_file =
+                |path: &&String| path.contains(revision.rev.as_str()) && path.ends_with(".file.txt");
+            let file =
+                Post::parse(&state.checkouts[&at].text(records[records.keys().find(is_its_file).unwrap()]));
+            let changed: Vec<_> = revision.changed.iter().map(ToString::to_string).collect();
+            let was_sent = |token: &Token| {
+                token.number != 0 && changed.iter().any(|part| part == token.slot.field().unwrap_or("body"))
+            };
+            let was_live = |token: Token| state.oracle.ever_live.contains(&(revision.id.unwrap().0, token));
+            let is_stored = state.traffic.stored.iter().any(|write| write.key == file.key)
+                && file.version().into_iter().filter(was_sent).all(was_live);
+            if !is_stored {
+                state
+                    .oracle
+                    .fail(Rule::VerifiedMeansStored, format!("the history vouches for {}", revision.rev));
+            }
+        }
+    }
+
+    /// Two creates from one path have tokens that start alike.
+    fn check_duplicates(self: &Arc<Self>) {
+        let articles = self.site.articles();
+        let token = |live: &Article| {
+            Some(live.body_markdown.split_once("byline_token: ")?.1.split_once('-')?.0.to_owned())
+        };
+        let key = |live: &Article| key_in(&live.body_markdown);
+        let Some((second, earlier)) = articles.split_last() else { return };
+        if !earlier.iter().any(|first| key(first) == key(second) && token(first) == token(second)) {
+            return;
+        }
+        let checkouts = Vec::from_iter(self.state().checkouts.keys().copied());
+        for at in checkouts {
+            let Some((path, _)) = self.state().posts(at).remove(&key(second)) else { continue };
+            let plan = Process::start(self, at, &[]).plan().unwrap();
+            let oracle = &mut self.state().oracle;
+            let is_about_it =
+                |problem: &Problem| problem.path == path && problem.message.contains(&second.id.to_string());
+            oracle.count("duplicates reported");
+            if !plan.problems.iter().any(is_about_it) {
+                let detail = format!("checkout {at} says nothing of article {}", second.id);
+                oracle.violation = Some(Violation { rule: Rule::DuplicatesAreReported, detail });
+            }
         }
     }
 

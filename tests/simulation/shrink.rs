@@ -35,13 +35,16 @@ fn simpler(history: &History) -> Vec<History> {
             }
         }
     }
-    let plainer: [fn(&mut Setup); 7] = [
+    let plainer: [fn(&mut Setup); 10] = [
         |setup| setup.push = false,
         |setup| setup.rate_limits = false,
         |setup| setup.manual_jobs = false,
         |setup| setup.small_pages = false,
         |setup| setup.settles_by_pull = false,
         |setup| setup.articles.iter_mut().for_each(|shape| shape.fence = false),
+        |setup| setup.articles.iter_mut().for_each(|shape| shape.described = false),
+        |setup| setup.articles.iter_mut().for_each(|shape| shape.image = false),
+        |setup| setup.articles.iter_mut().for_each(|shape| shape.link = false),
         |setup| _ = setup.articles.pop(),
     ];
     for change in plainer {

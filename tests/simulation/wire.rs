@@ -1,6 +1,7 @@
 //! The line between one run of byline and the server: where mishaps strike, and where writes are judged.
 
 use std::{
+    array,
     collections::{BTreeMap, BTreeSet},
     fs, panic,
     path::PathBuf,
@@ -18,8 +19,8 @@ use serde_json::{Value, json};
 use crate::{
     git::{FETCHED_LEDGER, LEDGER_BRANCH, PRIVATE_REF},
     history::{At, Key, Mishap, Moment},
-    oracle::{Rule, holds_snapshot},
-    post::{key_in, version_of},
+    oracle::{self, Rule, agreed_fields, snapshot_of},
+    post::{Token, key_in, version_of},
     world::{State, World},
 };
 
@@ -47,8 +48,10 @@ pub struct Write {
     pub plan: Planned,
     /// The article as the run last read it; `None` for a create.
     pub read: Option<Article>,
-    /// Whether the run had any means to know that a create's article exists already.
-    could_know: bool,
+    /// For an update: see [`agreed_fields`].
+    agreed: Vec<Token>,
+    /// For a create: whether the article was there when the run last looked.
+    existed: bool,
     is_late: bool,
     /// Whether the run said so.
     pub is_verified: bool,
@@ -141,15 +144,6 @@ fn fault(mishap: &Mishap) -> Option<Fault> {
     })
 }
 
-impl Write {
-    /// Whether a create can be matched to its article. Once it has been given up, only the title counts.
-    fn still_resembles(&self, live: &Article) -> bool {
-        let payload = String::from_utf8_lossy(&self.request.body);
-        let [title, _, _, body @ ..] = version_of(live).map(|token| payload.contains(&token.value()));
-        title || (body == [true; 3] && !self.is_late)
-    }
-}
-
 impl Traffic {
     pub fn is_quiet(&self) -> bool {
         self.late.is_empty()
@@ -235,19 +229,24 @@ impl Wire {
 
         let git = &state.checkouts[&self.at];
         let (ledger, name) = state.origin.as_ref().map_or((git, "HEAD"), |origin| (origin, LEDGER_BRANCH));
-        if read.as_ref().is_some_and(|read| !holds_snapshot(ledger, &ledger.records(&[name]), read)) {
-            state
-                .oracle
-                .fail(Rule::SnapshotComesFirst, format!("no commit holds what {} replaces", request.target));
-        }
-
         let payload = String::from_utf8_lossy(&request.body);
         let key = key_in(read.as_ref().map_or(&payload, |read| &read.body_markdown));
-        let existed = |twin: &Article| run.top.as_ref().is_some_and(|(_, ids)| ids.contains(&twin.id));
-        let twin = self.world.live(key).filter(|twin| id.is_none() && existed(twin));
-        let could_know = twin.is_some_and(|twin| {
-            payload.contains(&format!("\"{}\"", twin.title)) || state.has_record_of_creating(self.at, &twin)
-        });
+        let mut agreed = Vec::new();
+        if let Some(read) = &read {
+            agreed = agreed_fields(git, &state.known_records(self.at), read);
+            match snapshot_of(ledger, &ledger.records(&[name]), read).map(|file| file.key) {
+                None => state.oracle.fail(
+                    Rule::SnapshotComesFirst,
+                    format!("no commit holds what {} replaces", request.target),
+                ),
+                Some(file) if file != key => state
+                    .oracle
+                    .fail(Rule::TheRightArticleIsWritten, format!("post {file} is sent over post {key}")),
+                Some(_) => {}
+            }
+        }
+        let existed =
+            self.world.live(key).zip(run.top.as_ref()).is_some_and(|(twin, (_, ids))| ids.contains(&twin.id));
         let sender = state.checkouts[&self.at].dir.clone();
         Write {
             request: request.clone(),
@@ -255,7 +254,8 @@ impl Wire {
             sender,
             plan: run.plan.clone(),
             read,
-            could_know,
+            agreed,
+            existed,
             is_late: false,
             is_verified: false,
         }
@@ -288,6 +288,7 @@ impl World {
             (&logged.method, logged.status, show(&logged.before), show(&logged.after));
         state.oracle.trace.push(format!("    {method} {status:?} stored {after} over {before}"));
         if let Some(after) = logged.after {
+            state.oracle.was_live(&after);
             state.judge_arrival(&write, twin.as_ref(), &after);
             state.traffic.stored.push(write);
         } else if let (Some(200), Some(read), Some(live)) = (status, &write.read, &twin) {
@@ -296,7 +297,7 @@ impl World {
             let payload: serde_json::Value = serde_json::from_slice(&write.request.body).unwrap();
             if read.tags != live.tags && payload["article"].as_object().unwrap().len() == 1 {
                 // To a write of tags alone it looks like an alias, so the write cannot be seen to have failed.
-                state.oracle.count("edits inside the window");
+                state.oracle.count(oracle::EDITS_IN_WINDOW);
                 state.oracle.is_void = true;
             }
         } else if status == Some(201) {
@@ -314,53 +315,42 @@ impl State {
         self.checkouts[&at].records(&["HEAD", PRIVATE_REF, FETCHED_LEDGER])
     }
 
-    /// Whether the checkout has a record under the article's id, or an intent that leads to it.
-    fn has_record_of_creating(&self, at: At, twin: &Article) -> bool {
-        let key = key_in(&twin.body_markdown);
-        let create = self.traffic.stored.iter().find(|write| write.key == key && write.read.is_none());
-        let create = create.filter(|create| create.still_resembles(twin));
-        self.known_records(at).iter().any(|(path, &blob)| {
-            let text = self.checkouts[&at].text(blob);
-            let is_telling = match path.starts_with("snapshots/new/") {
-                true => {
-                    path.ends_with(".intent.json")
-                        && create.is_some_and(|create| text.contains(&create.plan.id))
-                }
-                false => path.ends_with(".after.txt"),
-            };
-            is_telling && key_in(&text) == key
-        })
-    }
-
     /// Checks a write that the server stored. `before` is what its article was until then.
     fn judge_arrival(&mut self, write: &Write, before: Option<&Article>, after: &Article) {
         let oracle = &mut self.oracle;
         oracle.count(if write.read.is_some() { "updates" } else { "creates" });
         let Some(before) = before else { return };
         let Some(read) = &write.read else {
-            if write.could_know {
+            if write.existed {
                 oracle.fail(Rule::NothingIsCreatedTwice, format!("{} is a copy of {}", after.id, before.id));
             } else {
-                oracle.count("copies under another title, with no record to go by");
+                let was_late =
+                    self.traffic.stored.iter().any(|first| first.key == write.key && first.is_late);
+                oracle.count(if write.is_late || was_late {
+                    oracle::LATE_CREATES
+                } else {
+                    oracle::CREATES_IN_WINDOW
+                });
                 oracle.is_void = true;
             }
             return;
         };
-        let (old, new) = (version_of(before), version_of(after));
-        if (version_of(read), &read.body_markdown) == (old, &before.body_markdown) {
-            oracle.check_overwrite(write.plan.author, old, new);
-        } else {
-            oracle.count(if write.is_late {
-                "late writes over newer text"
-            } else {
-                "edits inside the window"
-            });
+        if key_in(&after.body_markdown) != write.key {
+            oracle.fail(Rule::TheRightArticleIsWritten, format!("article {} became another post", after.id));
+        }
+        let (seen, old, new) = (version_of(read), version_of(before), version_of(after));
+        // What changed since the read and was left alone is not this write's doing.
+        let sent = array::from_fn(|slot| if new[slot] == old[slot] { seen[slot] } else { new[slot] });
+        oracle.check_overwrite(write.plan.author, read, sent, &write.agreed);
+        if seen != old {
+            oracle.count(if write.is_late { oracle::LATE_WRITES } else { oracle::EDITS_IN_WINDOW });
             oracle.prefer(&new, &old);
         }
         let is_repeat = |earlier: &Write| {
             (&earlier.plan, earlier.key, &earlier.sender) == (&write.plan, write.key, &write.sender)
         };
-        if read == before && !write.is_late && self.traffic.stored.iter().any(is_repeat) {
+        let fills_in_a_link = new == old && before.body_markdown.contains("?soon=");
+        if read == before && !write.is_late && !fills_in_a_link && self.traffic.stored.iter().any(is_repeat) {
             oracle
                 .fail(Rule::PlanIsWrittenOnce, format!("{} wrote article {} again", write.plan.id, after.id));
         }

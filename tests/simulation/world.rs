@@ -22,10 +22,10 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{
-    git::{self, Files, Git},
-    history::{At, Command, History, Key, Setup, Shape, Step},
+    git::{self, Git},
+    history::{At, Command, History, Key, Setup, Step},
     oracle::{Oracle, Rule},
-    post::{Post, Slot, key_in, version_of},
+    post::{Slot, key_in, version_of},
     wire::Traffic,
 };
 
@@ -47,7 +47,7 @@ pub struct State {
     pub checkouts: BTreeMap<At, Git>,
     /// What a checkout starts from when it is first used.
     start: Option<ObjectId>,
-    articles: usize,
+    pub articles: usize,
     clones: usize,
 }
 
@@ -76,6 +76,7 @@ pub fn play(history: &History) -> Oracle {
             _ => None,
         });
         world.settle(last_run.unwrap_or(0));
+        world.check_history(last_run.unwrap_or(0));
     }));
     let mut oracle = std::mem::take(&mut world.state().oracle);
     if played.is_err() {
@@ -113,11 +114,18 @@ impl World {
         state.init(self.dir.path(), 0);
         for &shape in &self.setup.articles {
             let (path, mut post) = state.new_post(shape);
-            let [title, tag, cover, ..] = post.version();
+            let [title, tag, cover, description, ..] = post.version();
+            let mut live = post.clone();
+            live.body = live.body.replace("../picture.png", "https://cdn.example/picture.png");
+            // No published post links to a draft.
+            let first = self.live(0).filter(|first| first.published || !shape.published);
+            live.relink(first.as_ref().map(|first| &*first.url));
+            post.relink(first.map(|_| "./0.md"));
             let fields = match shape.bare {
-                false => json!({ "body_markdown": post.to_string() }),
+                false => json!({ "body_markdown": live.to_string() }),
                 true => json!({
-                    "body_markdown": post.body,
+                    "body_markdown": live.body,
+                    "description": shape.described.then(|| description.value()),
                     "title": title.value(),
                     "tags": Vec::from_iter(shape.tagged.then(|| tag.value())),
                     "main_image": cover.value(),
@@ -125,9 +133,9 @@ impl World {
                 }),
             };
             let id = self.site.create_in_browser(fields).unwrap();
-            if shape.has_id {
-                post.set("id", id);
-            }
+            post.set_id(shape.has_id.then_some(id));
+            state.oracle.was_live(&self.site.article(id).unwrap());
+            state.oracle.at_start.extend(post.version());
             state.write(0, &path, &post);
         }
         state.checkouts[&0].commit();
@@ -147,6 +155,8 @@ impl World {
         state.oracle.trace.push(format!("{step:?}"));
         checkouts_of(step).into_iter().for_each(|at| state.ensure_cloned(self.dir.path(), at));
         match *step {
+            Step::Edit(_, key, Slot::Series) | Step::Browser(key, Slot::Series) if self.hides_series(key) => {
+            }
             Step::Edit(at, key, slot) => {
                 state.edit(at, key, |post, oracle| post.put(oracle.mint(&[post.version()[slot as usize]])));
             }
@@ -157,7 +167,28 @@ impl World {
                 let (path, post) = state.new_post(shape);
                 state.write(at, &path, &post);
             }
-            Step::Rename(at, key) => state.rename(at, key),
+            Step::Rename(at, key) => _ = state.rename(at, key),
+            Step::Swap(at, one, other) => state.swap(at, one, other),
+            Step::Delete(at, key) => _ = state.delete(at, key),
+            Step::MoveOnto(at, key, deleted) => state.move_onto(at, key, deleted),
+            Step::MakeRoom(at, key, shape) => {
+                let (path, post) = state.new_post(shape);
+                state.write(at, &state.rename(at, key).unwrap_or(path), &post);
+            }
+            Step::StartFrom(at, key, shape) => {
+                let (path, mut post) = state.new_post(shape);
+                post.set_id(self.live(key).map(|live| live.id));
+                state.write(at, &path, &post);
+            }
+            Step::ApplyBesideCopy(at, key) => {
+                let Some((_, post)) = state.posts(at).remove(&key) else { return };
+                let copy = state.checkouts[&at].dir.join("articles/-copy.md");
+                git::write(&copy, post.to_string());
+                drop(state);
+                self.run(at, Command::Apply, &[]);
+                return fs::remove_file(copy).unwrap();
+            }
+            Step::CopyLedger { at, from } => state.copy_ledger(at, from),
             Step::Commit(at) => state.checkouts[&at].commit(),
             Step::Switch(at) => {
                 let git = &state.checkouts[&at];
@@ -177,22 +208,35 @@ impl World {
             Step::Wait { seconds } => self.clock.sleep(Duration::from_secs(seconds)),
             Step::Byline(at, command, ref mishaps) => {
                 drop(state);
-                self.run(at, command, mishaps);
+                return self.run(at, command, mishaps);
             }
         }
+        checkouts_of(step).into_iter().take(1).for_each(|at| state.mend_links(at));
+    }
+
+    /// The API shows no series for an article without front matter, so no client can guard it.
+    fn hides_series(&self, key: Key) -> bool {
+        self.setup.articles.get(key).is_some_and(|shape| shape.bare)
     }
 
     fn edit_in_browser(&self, oracle: &mut Oracle, key: Key, slot: Slot) {
         let Some(live) = self.live(key) else { return };
         let old = version_of(&live)[slot as usize];
+        // The editors have no box for a description, which can only be changed where it stands in the text.
+        if slot == Slot::Description && !live.body_markdown.contains(&old.value()) {
+            return;
+        }
         let new = oracle.mint(&[old]);
+        oracle.only_on_dev.insert(new);
         let saved = self.site.edit_in_browser(live.id, |editor| match slot {
             Slot::Title => editor.title = new.value(),
             Slot::Tag => editor.tags = vec![new.value()],
             Slot::Cover => editor.cover = Some(new.value()),
+            Slot::Series => editor.series = Some(new.value()),
             _ => editor.body = editor.body.replace(&old.value(), &new.value()),
         });
         saved.unwrap();
+        oracle.was_live(&self.site.article(live.id).unwrap());
     }
 }
 
@@ -200,8 +244,9 @@ fn checkouts_of(step: &Step) -> Vec<At> {
     use Step::*;
     match *step {
         Edit(at, ..) | TogglePublished(at, _) | NewFile(at, _) | Rename(at, _) | Byline(at, ..) => vec![at],
-        Commit(at) | Switch(at) | Reset(at, _) => vec![at],
-        Merge { at, from, .. } | Job { at, from } => vec![at, from],
+        Commit(at) | Switch(at) | Reset(at, _) | Swap(at, ..) | Delete(at, _) | MoveOnto(at, ..) => vec![at],
+        MakeRoom(at, ..) | StartFrom(at, ..) | ApplyBesideCopy(at, _) => vec![at],
+        Merge { at, from, .. } | Job { at, from } | CopyLedger { at, from } => vec![at, from],
         Browser(..) | RunJobs | Wait { .. } => vec![],
     }
 }
@@ -240,77 +285,4 @@ impl State {
         }
         git.force_checkout("HEAD", head);
     }
-
-    fn new_post(&mut self, shape: Shape) -> (String, Post) {
-        let key = self.articles;
-        self.articles += 1;
-        (format!("articles/{key}.md"), Post::new(self.oracle.first_version(key), shape))
-    }
-
-    /// The articles in a checkout's work tree, with their paths.
-    pub fn posts(&self, at: At) -> BTreeMap<Key, (String, Post)> {
-        by_key(self.checkouts[&at].articles())
-    }
-
-    pub fn write(&self, at: At, path: &str, post: &Post) {
-        git::write(&self.checkouts[&at].dir.join(path), post.to_string());
-    }
-
-    pub fn edit(&mut self, at: At, key: Key, change: impl FnOnce(&mut Post, &mut Oracle)) {
-        if let Some((path, mut post)) = self.posts(at).remove(&key) {
-            change(&mut post, &mut self.oracle);
-            self.write(at, &path, &post);
-        }
-    }
-
-    fn rename(&self, at: At, key: Key) {
-        if let Some((path, _)) = self.posts(at).get(&key) {
-            let dir = &self.checkouts[&at].dir;
-            fs::rename(dir.join(path), dir.join(format!("articles/{key}-{}.md", self.oracle.trace.len())))
-                .unwrap();
-        }
-    }
-
-    fn merge(&mut self, at: At, from: At, squash: bool) {
-        let (git, source, oracle) = (&self.checkouts[&at], &self.checkouts[&from], &mut self.oracle);
-        let theirs = source.tip(if at == from { git.other_branch() } else { "HEAD" });
-        let Some(theirs) = theirs.filter(|_| !git.is_shallow() && !source.is_shallow()) else { return };
-        git.commit();
-        git.fetch(source, theirs);
-        let (ours, branch) = (git.head(), git.branch());
-        let base = git.merge_base(ours, theirs);
-        if base == theirs {
-            return;
-        } else if base == ours && !squash {
-            return git.force_checkout(&branch, theirs);
-        }
-
-        let split = |commit| {
-            let files = git.files(commit).into_iter();
-            let (articles, records): (Files, Files) =
-                files.partition(|(path, _)| path.starts_with("articles/"));
-            (by_key(articles.into_iter().map(|(path, blob)| (path, git.text(blob)))), records)
-        };
-        let [(base_posts, _), (mut posts, mut files), (their_posts, their_records)] =
-            [base, ours, theirs].map(split);
-        for (path, blob) in their_records {
-            if *files.entry(path.clone()).or_insert(blob) != blob {
-                oracle.fail(Rule::LedgersMerge, format!("{path} conflicts"));
-            }
-        }
-        for (key, their) in their_posts {
-            let (base, our) = (base_posts.get(&key), posts.entry(key).or_insert(their.clone()));
-            if base.is_some_and(|base| base.0 == our.0) {
-                our.0 = their.0;
-            }
-            our.1 = Post::merge(base.map(|base| &base.1), &our.1, &their.1, |a, b| oracle.mint(&[a, b]));
-        }
-        files.extend(posts.into_values().map(|(path, post)| (path, git.blob(&post.to_string()))));
-        let parents = if squash { vec![ours] } else { vec![ours, theirs] };
-        git.force_checkout(&branch, git.write_commit(files, &parents));
-    }
-}
-
-fn by_key(texts: impl IntoIterator<Item = (String, String)>) -> BTreeMap<Key, (String, Post)> {
-    texts.into_iter().map(|(path, text)| (key_in(&text), (path, Post::parse(&text)))).collect()
 }

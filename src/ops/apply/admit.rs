@@ -1,6 +1,6 @@
 //! Whether a plan may still run. Each of its writes is done, pending or stale, and one stale refuses all.
 
-use std::{cell::LazyCell, collections::HashSet};
+use std::collections::HashSet;
 
 use super::{Fate, Outcome};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     forem::{Listing, Reader, WINDOW},
     ledger::{Folder, Source},
     ops::survey::Observed,
-    plan::{Marks, SavedPlan, Write},
+    plan::{SavedPlan, Write},
 };
 
 pub struct Pending<'p> {
@@ -40,13 +40,8 @@ pub fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Resu
 
 pub fn sort_out<'p>(observed: &Observed, plan: &'p SavedPlan) -> Result<(Vec<Outcome>, Vec<Pending<'p>>)> {
     let writes = &plan.steps().writes;
-    let creates = writes.iter().any(|(write, _)| write.target.is_none());
-    let (bases, _) = if creates { observed.ledger.bases() } else { Default::default() };
-    let managed: HashSet<&str> = bases.values().map(|base| base.origin.path.as_str()).collect();
-
-    let marks = LazyCell::new(|| Marks::of(&observed.listing));
-    let exists =
-        |create: &Write| managed.contains(create.file.path.as_str()) || marks.has_rival(&create.fields);
+    let created = already_created(observed, plan);
+    let exists = |create: &Write| created.contains(create.file.path.as_str());
 
     let (mut done, mut pending, mut stale) = (Vec::new(), Vec::new(), Vec::new());
     for (write, source) in writes {
@@ -63,6 +58,19 @@ pub fn sort_out<'p>(observed: &Observed, plan: &'p SavedPlan) -> Result<(Vec<Out
     }
     Err(Error::drift(format!("the plan is stale, so nothing was written:{}", stale.concat()))
         .hint("Run `byline plan` to see what changed."))
+}
+
+/// The paths of the plan's creates that someone has made since.
+fn already_created(observed: &Observed, plan: &SavedPlan) -> HashSet<String> {
+    let (steps, Observed { ledger, listing, .. }) = (plan.steps(), observed);
+    let creates: Vec<_> = steps.creates().map(|create| (&create.fields, &create.payload)).collect();
+    if creates.is_empty() {
+        return HashSet::new();
+    }
+    let listed = steps.creates().zip(steps.newcomers().have(&creates, listing));
+    let listed = listed.filter(|(_, is_listed)| *is_listed).map(|(create, _)| create.file.path.clone());
+    let newer = ledger.articles().filter(|&id| Some(id) > steps.highest_id && listing.get(id).is_some());
+    listed.chain(newer.filter_map(|id| Some(ledger.base(id).ok()??.origin.path))).collect()
 }
 
 fn standing(

@@ -48,8 +48,8 @@ pub fn conclude(
             }
             (Sent::Answered(receipt), Ok(())) => answered(write, receipt, observed),
             (Sent::Rejected(cause) | Sent::Lost(cause), Ok(())) => {
-                let arrival = arrival(write, writes, &observed.listing, |id| {
-                    taken.contains(&id) || observed.is_created(id)
+                let arrival = arrival(write, &observed.listing, |id| {
+                    taken.contains(&id) || observed.ledger.is_created(id)
                 });
                 unanswered(write, arrival, cause, matches!(answer, Sent::Rejected(_)))
             }
@@ -82,7 +82,7 @@ fn read_back(reader: &Reader, listing: &mut Listing, sent: &[(&IntentRecord, Sen
     };
     look(listing)?;
     let is_overdue = |(write, answer): &&(&IntentRecord, Sent)| {
-        matches!(answer, Sent::Lost(_)) && matches!(arrival(write, &[], listing, |_| false), Arrival::NotSeen)
+        matches!(answer, Sent::Lost(_)) && matches!(arrival(write, listing, |_| false), Arrival::NotSeen)
     };
     if sent.iter().any(is_overdue) && reader.wait(GRACE).is_ok() {
         look(listing)?;

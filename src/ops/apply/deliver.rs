@@ -6,10 +6,10 @@ use jiff::Timestamp;
 
 use crate::{
     Error, Result,
-    article::{ArticleId, Live},
+    article::ArticleId,
     forem::{Checked, Event, Listing, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
-    ledger::{IntentRecord, LEASE, Recorder, Snapshotted},
-    plan::is_rival,
+    ledger::{LEASE, Recorder, Snapshotted},
+    plan::Newcomers,
 };
 
 /// Reads in a row that may come back too late to vouch for a write.
@@ -24,7 +24,7 @@ pub struct Courier<'a, 'r> {
     writer: Writer<'a>,
     recorder: &'a mut Recorder<'r>,
     listing: &'a mut Listing,
-    in_flight: &'a [IntentRecord],
+    newcomers: Newcomers,
     leased_at: Timestamp,
 }
 
@@ -33,10 +33,10 @@ impl<'a, 'r> Courier<'a, 'r> {
         reader: &'a Reader,
         recorder: &'a mut Recorder<'r>,
         listing: &'a mut Listing,
-        in_flight: &'a [IntentRecord],
+        newcomers: Newcomers,
         leased_at: Timestamp,
     ) -> Self {
-        Self { reader, writer: Writer::new(reader), recorder, listing, in_flight, leased_at }
+        Self { reader, writer: Writer::new(reader), recorder, listing, newcomers, leased_at }
     }
 
     /// The answers to the first of `writes`, and why the others were not sent.
@@ -95,20 +95,11 @@ impl<'a, 'r> Courier<'a, 'r> {
 
     fn check(&self, write: &Snapshotted) -> Result<Checked> {
         let intent = write.intent();
-        // An earlier attempt may land during this run, under a title that the file no longer has.
-        let is_late_arrival = |live: &Live| {
-            let mut earlier =
-                self.in_flight.iter().filter(|earlier| earlier.origin.path == write.origin().path);
-            earlier.any(|IntentRecord { intent, .. }| {
-                Some(live.id()) > intent.highest_id && is_rival(&intent.fields, live)
-            })
-        };
+        let is_listed =
+            |listing: &Listing| self.newcomers.have(&[(&intent.fields, &intent.payload)], listing) == [true];
         let (checked, event) = match &intent.before {
             Some(before) => (self.listing.check(before.article.id, &before.fingerprint()), "changed"),
-            None => (
-                self.listing.check_none(|live| is_rival(&intent.fields, live) || is_late_arrival(live)),
-                "was created",
-            ),
+            None => (self.listing.check_absent(is_listed), "was created"),
         };
         checked.ok_or_else(|| {
             Error::drift(format!(

@@ -31,6 +31,7 @@ pub fn plan(first: &SavedPlan, run: &Run, observed: &Observed) -> Result<Option<
     let (host, account, reason) = (host.clone(), account.clone(), REASON.to_owned());
     let steps = Steps {
         request: first.steps().request.clone(),
+        highest_id: None,
         time: *time,
         host,
         account,

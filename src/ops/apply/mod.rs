@@ -37,7 +37,7 @@ pub fn apply_saved(session: &Session, recorder: &mut Recorder, plan: &SavedPlan)
     let targets = steps.writes.iter().flat_map(|(write, _)| &write.target);
     let targets = targets.chain(steps.agreements.iter().map(|(agreed, _)| &agreed.target));
     observed.listing.find(&session.reader, targets.map(|target| target.id))?;
-    if steps.writes.iter().any(|(write, _)| write.target.is_none()) {
+    if steps.creates().next().is_some() {
         observed.listing.complete(&session.reader)?;
     }
     let was_planned_here = session.workspace.repo.remembers(plan.id());
@@ -111,7 +111,7 @@ impl Applier<'_, '_, '_> {
             reader,
             self.recorder,
             &mut self.observed.listing,
-            &self.observed.in_flight,
+            self.plan.steps().newcomers(),
             leased_at,
         );
         let (answers, stopped) = match takeover {
@@ -167,7 +167,7 @@ impl Applier<'_, '_, '_> {
         else {
             return Ok(None);
         };
-        if ledger.next_number(Folder::Article(target.id)) > target.next_number {
+        if ledger.names_since(target.id, target.next_number).next().is_some() {
             return Ok(None);
         }
         let agreement = Agreement {
@@ -184,7 +184,7 @@ impl Applier<'_, '_, '_> {
         let intent = Intent {
             file: write.file.state.clone(),
             before: before.as_ref().map(LiveState::new),
-            highest_id: self.observed.listing.iter().next_back().map(|live| live.id()),
+            highest_id: self.observed.listing.highest_id(),
             fields: write.fields.clone(),
             edits_body: write.edits_body,
             payload: write.payload.clone(),

@@ -34,16 +34,29 @@ impl<'s> Survey<'s> {
     /// `reason` is for the history and the commit message, so it holds none of the user's text.
     fn propose(mut self, rewrites: Vec<Rewrite>, notes: Vec<Note>, reason: String) -> Result<Proposal<'s>> {
         let (mut options, mut files) = (PlanOptions::default(), Vec::new());
-        let mut fallbacks = HashMap::new();
-        for Rewrite { path, text, restores, has_seen_live, unwritten } in rewrites {
+        let (mut fallbacks, mut new_paths) = (HashMap::new(), Vec::new());
+        for Rewrite { path, text, restores, has_seen_live, unwritten, is_create } in rewrites {
+            new_paths.extend(is_create.then(|| path.clone()));
             options.overwrite.extend(has_seen_live.then(|| Selector::Path(path.clone())));
             fallbacks.extend(unwritten.map(|text| (path.clone(), text)));
             options.only.push(Selector::Path(path.clone()));
             options.restores.extend(restores.map(|live| (live.id(), live)));
-            let old = self.tracked_at(&path).map_or("", |tracked| tracked.file.text()).to_owned();
+            let tracked = self.tracked_at(&path);
+            let old = tracked.map_or("", |tracked| tracked.file.text()).to_owned();
+            // A file that has the text already is from this very proposal, which was cut off.
+            if let Some(doubt) =
+                tracked.and_then(|tracked| tracked.identity.problem()).filter(|_| old != text)
+            {
+                return Err(doubt.clone().into());
+            }
             files.push(Replacement { path, old, new: text });
         }
         self.assume(&files)?;
+        if let Some(id) = new_paths.iter().find_map(|path| self.tracked_at(path)?.identity.id()) {
+            return Err(Error::new(format!("this would be a second copy of article {id}")).hint(format!(
+                "Change that article with update_article. For a new one, run `byline forget {id}` first."
+            )));
+        }
         let mut plan = self.plan(&options)?;
         if let Some(problem) = plan.problems.iter().find(|problem| problem.is_error()) {
             return Err(Error::from(problem.clone()).context("nothing was changed"));

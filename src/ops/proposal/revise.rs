@@ -14,7 +14,7 @@ use crate::{
         PlanOptions, Survey, Tracked,
         new_file::{clean_content, file_text},
     },
-    plan::{Comparison, Note, is_rival},
+    plan::{Comparison, Note, has_name_of},
     prose::{Labels, Merged},
     workspace::{Selection, Selector},
 };
@@ -51,7 +51,7 @@ impl<'s> Survey<'s> {
     pub fn compose(mut self, content: &Content) -> Result<Proposal<'s>> {
         self.complete()?;
         let now = self.session.now();
-        let rival = self.listing().iter().find(|live| is_rival(&content.fields, live));
+        let rival = self.listing().iter().find(|live| has_name_of(&content.fields, live));
         let rival = rival.map(|live| (live.id(), Comparison::new(content, live, None, now).edit.is_empty()));
         if let Some((id, is_the_same)) = rival {
             if is_the_same {
@@ -66,9 +66,13 @@ impl<'s> Survey<'s> {
         let path = match self.tracked().find(|tracked| tracked.live.is_none() && tracked.file.text() == text)
         {
             Some(tracked) => tracked.file.path.clone(),
-            None => project.namer()?.free_path(content.title(), now)?,
+            None => self.session.workspace.unused_path(content.title(), now)?,
         };
-        self.propose(vec![Rewrite::new(path, text)], Vec::new(), "create".to_owned())
+        self.propose(
+            vec![Rewrite { is_create: true, ..Rewrite::new(path, text) }],
+            Vec::new(),
+            "create".to_owned(),
+        )
     }
 
     /// Proposes what the files already say.

@@ -17,11 +17,13 @@ pub struct Rewrite {
     pub has_seen_live: bool,
     /// For a new file of an existing article: what it should hold if the write is refused.
     pub unwritten: Option<String>,
+    /// It must become a new article, and not be taken for a revision of one.
+    pub is_create: bool,
 }
 
 impl Rewrite {
     pub fn new(path: String, text: String) -> Self {
-        Self { path, text, restores: None, has_seen_live: false, unwritten: None }
+        Self { path, text, restores: None, has_seen_live: false, unwritten: None, is_create: false }
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Session, Survey, Tracked, survey::BaselineError};
 use crate::{
     Problem, Result, Status,
     article::{ArticleFile, ArticleId, Document, Live, Part, conflict},
-    ledger::{FileState, Folder, Kind, Mismatch},
+    ledger::{FileState, Folder, Kind, Mismatch, Seen},
     plan::{Baseline, Comparison, Difference, Identity, Note, has_moved_since_pull, live_changes},
     prose::Labels,
     workspace::{Handle, Selection, Selector},
@@ -65,7 +65,9 @@ pub fn pull(session: &Session, options: &PullOptions) -> Result<Pulled> {
     let mut pulled = Pulled { problems, notes, ..Pulled::default() };
     for tracked in survey.tracked().filter(|tracked| only.selects(tracked.handles())) {
         match (tracked.identity, tracked.live) {
-            (Identity::Unknown(problem), _) => pulled.problems.push(Problem::clone(problem)),
+            (Identity::Unknown(problem) | Identity::Doubtful(_, problem), _) => {
+                pulled.problems.push(Problem::clone(problem))
+            }
             (_, Some(live)) if options.skip_drafts && !live.meta.is_public(session.now()) => {
                 let base = survey.bases.get(&live.id());
                 if base.is_some_and(|base| !survey.describes(base, live)) {
@@ -116,7 +118,7 @@ impl Survey<'_> {
         let comparison = Comparison::new(&file.content, live, baseline.as_ref(), now);
         let is_unseen = match self.bases.get(&live.id()) {
             Some(base) if comparison.file_changed && !comparison.edit.is_empty() => {
-                !self.ledger().has_seen(base, &file.path)?
+                self.ledger().seen(base, &file.path, file.text())? != Seen::Yes
             }
             _ => false,
         };
@@ -212,7 +214,7 @@ impl Survey<'_> {
         let names = self.ledger().names(Folder::Article(id)).rev();
         for name in names.filter(|name| matches!(name.kind, Kind::Base | Kind::Written)) {
             if let Some(base) = self.ledger().agreement(name)?
-                && self.ledger().has_seen(&base, &file.path)?
+                && self.ledger().seen(&base, &file.path, file.text())? == Seen::Yes
             {
                 return Ok(Some(self.recorded_baseline(&base)?));
             }

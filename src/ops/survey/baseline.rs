@@ -8,7 +8,7 @@ use crate::{
     article::{ArticleFile, ArticleId, Key, Live, Part, Stamp, Value, fences::same_but_for_labels},
     ledger::{Base, Damage, FileState, Mismatch},
     ops::adopt::is_rewrite_of,
-    plan::{Baseline, Comparison, Identity, live_changes, stamp, was_tagged},
+    plan::{Baseline, Comparison, live_changes, stamp, was_tagged},
     workspace::Selection,
 };
 
@@ -56,7 +56,7 @@ impl Survey<'_> {
                 better.push((id, base));
             }
         }
-        self.replace_bases(better);
+        self.bases.extend(better);
         Ok(changed)
     }
 
@@ -66,10 +66,7 @@ impl Survey<'_> {
 
     /// The ledger's base with its texts. Without one, a committed version that equals the live article.
     pub(in crate::ops) fn baseline(&self, tracked: Tracked) -> Result<Option<Baseline>, BaselineError> {
-        let (Some(live), Identity::Existing { inherits_base: true, .. }) = (tracked.live, tracked.identity)
-        else {
-            return Ok(None);
-        };
+        let Some(live) = tracked.live else { return Ok(None) };
         match self.bases.get(&live.id()) {
             Some(base) => self.recorded_baseline(base).map(Some).map_err(BaselineError::Damaged),
             None => self.committed_baseline(tracked.file, live).map_err(BaselineError::Other),

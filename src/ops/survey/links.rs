@@ -6,7 +6,7 @@ use super::{Survey, resolve::Resolution, team::Foreign};
 use crate::{
     Problem,
     article::{ArticleFile, Digest, Key, Live, Value, references::split_path},
-    plan::{Change, Identity, Plan},
+    plan::{Change, Plan},
 };
 
 /// What a link to a folder may mean.
@@ -48,7 +48,7 @@ impl Survey<'_> {
             };
         };
         let is_public = will_be_published(target.file, target.live);
-        if matches!(target.identity, Identity::Unknown(_)) {
+        if target.identity.problem().is_some() {
             return refuse("leads to an article that has an error", "Correct that article first.");
         }
         let address = match target.live {

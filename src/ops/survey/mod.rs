@@ -5,6 +5,7 @@ mod links;
 mod moment;
 mod observed;
 mod offline;
+mod pairing;
 mod planner;
 mod resolve;
 mod team;
@@ -22,8 +23,8 @@ use crate::{
     Error, Problem, Result,
     article::{ArticleFile, ArticleId, Live, Metadata},
     forem::{ApiKey, Listing},
-    ledger::{Base, Folder, Ledger, Recorder},
-    plan::{Identity, Known, identify},
+    ledger::{Base, Ledger, Recorder},
+    plan::Identity,
     workspace::{Handle, Loaded, Replacement, Selector},
 };
 
@@ -31,8 +32,8 @@ pub struct Survey<'s> {
     pub(super) session: &'s Session,
     pub(super) observed: Observed<'s>,
     pub(super) bases: BTreeMap<ArticleId, Base>,
-    /// For each path in `bases`, the first article that is recorded there.
-    ids_by_path: HashMap<String, ArticleId>,
+    /// The bases of the server's other accounts, which a shared repository holds too.
+    foreign_bases: BTreeMap<ArticleId, Base>,
     loaded: Loaded,
     /// One for each of `loaded.articles`.
     identities: Vec<Identity>,
@@ -63,14 +64,19 @@ impl<'s> Survey<'s> {
             (Observed::take(session, recorder, |ledger| ledger.bases()), join(loaded))
         });
         let (loaded, (mut observed, early_bases)) = (loaded?, observed?);
-        let (bases, damage) =
-            if observed.recovered.is_empty() { early_bases } else { observed.ledger.bases() };
+        // They were read before the server said whose key this is.
+        let (mut bases, mut damage) = early_bases;
+        let foreign_bases: BTreeMap<_, _> =
+            bases.extract_if(.., |_, base| !observed.ledger.concerns(&base.origin)).collect();
+        if !observed.recovered.is_empty() || !foreign_bases.is_empty() {
+            (bases, damage) = observed.ledger.bases();
+        }
         observed.damage.extend(damage);
         let mut survey = Self {
             session,
             observed,
-            ids_by_path: ids_by_path(&bases),
             bases,
+            foreign_bases,
             loaded,
             identities: Vec::new(),
             claimants: HashMap::new(),
@@ -83,46 +89,38 @@ impl<'s> Survey<'s> {
         Ok(survey)
     }
 
-    /// Goes on as if the files had their new texts.
+    /// Goes on as if the files had their new texts. A file that is an article now stays that article.
     pub(super) fn assume(&mut self, files: &[Replacement]) -> Result<()> {
+        let id_of = |path: &str| self.tracked_at(path)?.identity.id();
+        let texts: BTreeMap<_, _> =
+            files.iter().map(|file| (&file.path, (&file.new, id_of(&file.path)))).collect();
         let Loaded { articles, problems, .. } = &mut self.loaded;
-        let texts: BTreeMap<_, _> = files.iter().map(|file| (&file.path, &file.new)).collect();
         articles.retain(|file| !texts.contains_key(&file.path));
         problems.retain(|problem| !texts.contains_key(&problem.path));
-        for (path, text) in &texts {
+        for (path, (text, id)) in &texts {
             match self.session.workspace.project.parse(path, text) {
-                Ok(file) => articles.extend(file),
+                Ok(file) => articles.extend(file.map(|mut file| {
+                    file.id = id.or(file.id);
+                    file
+                })),
                 Err(found) => problems.extend(found),
             }
         }
         articles.sort_by(|a, b| a.path.cmp(&b.path));
         self.identify()?;
+        for (file, identity) in self.loaded.articles.iter().zip(&mut self.identities) {
+            if let (Identity::Doubtful(id, _), true) =
+                (&*identity, file.id.is_some() && texts.contains_key(&file.path))
+            {
+                *identity = Identity::Existing(*id);
+            }
+        }
         self.resolve(|file| texts.contains_key(&file.path))
     }
 
     fn identify(&mut self) -> Result<()> {
-        let reader = &self.session.reader;
         self.set_aside_foreign();
-        self.missing = self.find_missing()?;
-        let Observed { listing, damage, .. } = &mut self.observed;
-        let known =
-            Known { bases: &self.bases, damage, missing: &self.missing, unreadable: &self.loaded.problems };
-        // A file that names its article needs no more pages than hold that article.
-        let mut identified = identify(&self.loaded.articles, &known, listing);
-        if identified.needs_whole_listing {
-            let paths: HashSet<&str> = self.loaded.articles.iter().map(|file| file.path.as_str()).collect();
-            let recorded =
-                self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(Base::id);
-            listing.find(reader, self.loaded.articles.iter().filter_map(|file| file.id).chain(recorded))?;
-            identified = identify(&self.loaded.articles, &known, listing);
-        }
-        if identified.needs_whole_listing {
-            listing.complete(reader)?;
-            identified = identify(&self.loaded.articles, &known, listing);
-        }
-        self.identities = identified.identities;
-        let claimed: HashSet<_> = self.identities.iter().filter_map(Identity::id).collect();
-        self.missing.retain(|id| !claimed.contains(id));
+        self.identities = self.pair()?;
         self.withhold_key();
         self.assign_organization();
         let mut claimants = HashMap::new();
@@ -132,6 +130,7 @@ impl<'s> Survey<'s> {
             }
         }
         self.claimants = claimants;
+        self.missing = self.find_missing()?;
         Ok(())
     }
 
@@ -158,44 +157,6 @@ impl<'s> Survey<'s> {
                 *problem = in_file(&problem.path);
             }
         }
-    }
-
-    /// A file that only another branch has ever had is not missing here.
-    fn find_missing(&self) -> Result<Vec<ArticleId>> {
-        let present: HashSet<&str> = self.loaded.articles.iter().map(|file| file.path.as_str()).collect();
-        let mut missing = Vec::new();
-        for base in self.bases.values().filter(|base| base.origin.account.id == self.listing().account().id) {
-            let path = base.origin.path.as_str();
-            if !present.contains(path)
-                && !self.session.workspace.project.exists(path)
-                && (self.has_had_file(base.id())?
-                    || self.has_left_its_branch(base)?
-                    || self.ledger().has_seen(base, path)?)
-            {
-                missing.push(base.id());
-            }
-        }
-        Ok(missing)
-    }
-
-    /// Whether this clone made the base, from a file that the branch it was made on does not have either.
-    fn has_left_its_branch(&self, base: &Base) -> Result<bool> {
-        let workspace = &self.session.workspace;
-        let branch = base.origin.source.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
-        let tip = branch.and_then(|branch| workspace.repo.reference(&branch).ok()?);
-        Ok(self.ledger().is_own(&base.name) && workspace.files_at(tip).blob(&base.origin.path)?.is_none())
-    }
-
-    /// Whether this branch has ever had a file at one of the article's recorded paths.
-    fn has_had_file(&self, id: ArticleId) -> Result<bool> {
-        let records =
-            self.ledger().names(Folder::Article(id)).filter_map(|name| self.ledger().record(name).ok());
-        for path in records.map(|record| record.origin.path).collect::<HashSet<_>>() {
-            if self.session.workspace.versions(&path)?.next().is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Lists the articles that no file stands for, too.
@@ -231,25 +192,13 @@ impl<'s> Survey<'s> {
         Tracked { file, identity, live: identity.id().and_then(|id| self.listing().get(id)) }
     }
 
-    /// The base that was recorded for a file at `path`.
-    fn base_at(&self, path: &str) -> Option<&Base> {
-        self.bases.get(self.ids_by_path.get(path)?)
-    }
-
-    fn replace_bases(&mut self, bases: Vec<(ArticleId, Base)>) {
-        if !bases.is_empty() {
-            self.bases.extend(bases);
-            self.ids_by_path = ids_by_path(&self.bases);
-        }
-    }
-
     /// The articles that have a file, be it one that is broken, disputed or opted out.
     pub(super) fn managed_ids(&self) -> HashSet<ArticleId> {
         let project = &self.session.workspace.project;
         let named = self.tracked().filter_map(Tracked::claimed_id);
         let identified: HashSet<&str> = self
             .tracked()
-            .filter(|tracked| tracked.live.is_some())
+            .filter(|tracked| !matches!(tracked.identity, Identity::Unknown(_)))
             .map(|tracked| tracked.file.path.as_str())
             .collect();
         let recorded = self.bases.values().filter(|base| {
@@ -302,11 +251,6 @@ impl<'s> Survey<'s> {
             None => Ok(()),
         }
     }
-}
-
-fn ids_by_path(bases: &BTreeMap<ArticleId, Base>) -> HashMap<String, ArticleId> {
-    // In reverse, so that the first article of a path is the one that stays.
-    bases.iter().rev().map(|(&id, base)| (base.origin.path.clone(), id)).collect()
 }
 
 /// The problem with `live`, if someone has pasted the key into it.

@@ -4,9 +4,8 @@ use std::{cell::OnceCell, collections::HashSet, thread};
 
 use crate::{
     Result,
-    article::{ArticleId, Live},
     forem::Listing,
-    ledger::{Damage, Event, Folder, IntentRecord, Kind, Ledger, NewRecord, Recorder},
+    ledger::{Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
     ops::{Session, join},
     plan::{Arrival, Note, arrival, written},
 };
@@ -43,7 +42,8 @@ impl<'s> Observed<'s> {
             let local = workspace.ledger(reader.host()).map(|ledger| (meanwhile(&ledger), ledger));
             (local, join(listing))
         });
-        let ((extra, ledger), listing) = (local?, listing?);
+        let ((extra, mut ledger), listing) = (local?, listing?);
+        ledger.restrict_to(listing.account());
         let (unsettled, damage) = ledger.unsettled();
         let notes = Vec::from_iter(fetch_note);
         let mut observed =
@@ -52,8 +52,7 @@ impl<'s> Observed<'s> {
         Ok((observed, extra))
     }
 
-    fn settle(&mut self, session: &Session, mut unsettled: Vec<IntentRecord>) -> Result<()> {
-        unsettled.retain(|open| open.origin.account.id == self.listing.account().id);
+    fn settle(&mut self, session: &Session, unsettled: Vec<IntentRecord>) -> Result<()> {
         self.listing.find(&session.reader, unsettled.iter().filter_map(|open| open.name.folder.id()))?;
         let (mut written_now, managed) = (HashSet::new(), OnceCell::new());
         let is_awaited = |open: &IntentRecord| {
@@ -68,17 +67,9 @@ impl<'s> Observed<'s> {
             let is_superseded = open.name.folder.id().is_some_and(|id| {
                 written_now.contains(&id) || self.ledger.has_written_since(id, open.name.number)
             });
-            // A create that went missing stays open. Once its file has an article, a title is too little to go by.
-            let is_namesake = |id| {
-                open.was_missed
-                    && !self.has_text_of(open, id)
-                    && managed.get_or_init(|| self.managed_paths()).contains(&open.origin.path)
-            };
             let arrival = match is_superseded {
                 true => Arrival::Unknowable,
-                false => {
-                    arrival(open, &unsettled, &self.listing, |id| self.is_created(id) || is_namesake(id))
-                }
+                false => arrival(open, &self.listing, |id| self.ledger.is_created(id)),
             };
             let outcome = |event| NewRecord::outcome(&open.name, &open.origin, event);
             let (record, news) = match arrival {
@@ -101,28 +92,14 @@ impl<'s> Observed<'s> {
                 self.recovered.push(record);
             }
             if self.ledger.is_missing(&open.name.rev) {
-                let mut awaited = open.clone();
-                // It is none of the articles listed so far.
-                awaited.intent.highest_id = self.listing.iter().next_back().map(Live::id);
-                self.in_flight.push(awaited);
+                self.in_flight.push(open.clone());
             }
         }
         Ok(())
     }
 
-    /// Whether the article `id` has the very text that `create` sent.
-    fn has_text_of(&self, create: &IntentRecord, id: ArticleId) -> bool {
-        self.listing.get(id).is_some_and(|live| create.intent.is_text_of(live))
-    }
-
     fn managed_paths(&self) -> HashSet<String> {
         self.ledger.bases().0.into_values().map(|base| base.origin.path).collect()
-    }
-
-    /// Whether some record already accounts for the article's creation.
-    pub fn is_created(&self, id: ArticleId) -> bool {
-        let creates = self.ledger.names(Folder::Article(id)).filter(|name| name.kind == Kind::Written);
-        creates.filter_map(|name| self.ledger.intent_of(&name.rev)).any(|intent| intent.folder == Folder::New)
     }
 }
 

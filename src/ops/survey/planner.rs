@@ -7,10 +7,11 @@ use crate::{
     Error, Problem, Result,
     article::{ArticleId, Digest, Key, Live},
     check::{self, Occasion, Subject, Taken},
-    ledger::{Custody, Folder, Source},
+    git::Oid,
+    ledger::{Custody, Folder, Seen, Source},
     plan::{
-        Action, Agreed, Change, FileVersion, Identity, Note, Plan, SavedPlan, Situation, Steps, Target,
-        Verdict, Write, decide, has_moved_since_pull,
+        Action, Agreed, Change, Drift, FileVersion, Identity, Note, Plan, SavedPlan, Situation, Steps,
+        Target, Tokens, Verdict, Write, decide, has_moved_since_pull, is_it_or_not,
     },
     workspace::{Handle, Selection, Selector},
 };
@@ -23,6 +24,8 @@ pub struct PlanOptions {
     pub overwrite: Vec<Selector>,
     /// Earlier live states that the files restore.
     pub restores: HashMap<ArticleId, Live>,
+    /// Where a pull request starts. Drift in an article that is as it was there is not the pull request's fault.
+    pub since: Option<Oid>,
 }
 
 impl Survey<'_> {
@@ -33,19 +36,23 @@ impl Survey<'_> {
         let changed = self.choose_bases(&only)?;
         let mut plan = self.initial_plan(&only);
         let mut taken = Taken::by(self.listing().iter());
+        let tokens = Tokens::new(self.listing());
         for tracked in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             match tracked.identity {
                 Identity::Unknown(problem) => match self.unrecorded(tracked) {
                     Some(note) => plan.notes.push(note),
                     None => plan.problems.push(Problem::clone(problem)),
                 },
-                Identity::Existing { id, .. }
-                    if !changed.contains(id) && !options.restores.contains_key(id) =>
-                {
+                Identity::Existing(id) if !changed.contains(id) && !options.restores.contains_key(id) => {
                     plan.unchanged += 1;
                 }
-                _ => self.plan_article(tracked, &overwrite, &options.restores, &mut taken, &mut plan)?,
+                _ => {
+                    self.plan_article(tracked, &overwrite, &options.restores, &tokens, &mut taken, &mut plan)?
+                }
             }
+        }
+        if let Some(since) = options.since {
+            self.excuse_untouched(&mut plan, since)?;
         }
         if plan.is_live {
             self.resolve_organizations(&mut plan)?;
@@ -66,16 +73,8 @@ impl Survey<'_> {
             self.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
         let mut notes = self.observed.notes.clone();
         notes.extend(self.skipped_note(only));
-        for base in
-            self.missing.iter().map(|id| &self.bases[id]).filter(|base| is_selected(&base.origin.path))
-        {
-            let path = &base.origin.path;
-            let message = format!(
-                "the file is gone and article {} stays on DEV; `byline forget {path}` ends this note",
-                base.id()
-            );
-            notes.push(Note::new(path, message));
-        }
+        notes.extend(self.missing_notes(only));
+        problems.extend(self.duplicate_warnings(only));
         for base in
             self.bases.values().filter(|base| self.loaded.skipped.binary_search(&base.origin.path).is_ok())
         {
@@ -109,6 +108,7 @@ impl Survey<'_> {
         tracked: Tracked,
         overwrite: &Selection,
         restores: &HashMap<ArticleId, Live>,
+        tokens: &Tokens,
         taken: &mut Taken,
         plan: &mut Plan,
     ) -> Result<()> {
@@ -128,7 +128,8 @@ impl Survey<'_> {
             baseline: baseline.as_ref(),
             base,
             next_number: live.map_or(1, |live| self.ledger().next_number(Folder::Article(live.id()))),
-            has_seen_base: true,
+            tokens,
+            seen: Seen::Yes,
             // Offline, the base stands in for the server, and is older than any pull.
             has_moved_since_pull: plan.is_live
                 && live.is_some_and(|live| has_moved_since_pull(file, live, base)),
@@ -140,10 +141,25 @@ impl Survey<'_> {
         // Asking git can mean a fetch, so it waits until there is something to write.
         if let (Verdict::Differs(change), Some(base)) = (&decision.verdict, base)
             && change.drift().is_none_or(|drift| drift.blocks())
-            && !self.ledger().has_seen(base, &file.path)?
         {
-            situation.has_seen_base = false;
-            decision = decide(&situation);
+            situation.seen = self.ledger().seen(base, &file.path, file.text())?;
+            if situation.seen != Seen::Yes {
+                decision = decide(&situation);
+            }
+        }
+        let drift = if let Verdict::Differs(change) = &decision.verdict { change.drift() } else { None };
+        // An old checkout's file is no revision either, and is better told that it is old.
+        if let Some(doubt) =
+            tracked.identity.problem().filter(|_| !situation.overwrite && drift != Some(Drift::UnseenBase))
+        {
+            plan.problems.push(doubt.clone());
+            return Ok(());
+        }
+        if let (Some(Drift::NoBase), None, Some(live)) = (drift, file.id, live) {
+            let id = live.id();
+            decision
+                .notes
+                .push(format!("it resembles article {id}, and no record ties the two. {}", is_it_or_not(id)));
         }
         plan.notes.extend(decision.notes.into_iter().map(|message| Note::new(&file.path, message)));
         match decision.verdict {
@@ -170,6 +186,29 @@ impl Survey<'_> {
                 let mut errors = check::file(&subject).into_problems();
                 errors.retain(Problem::is_error);
                 plan.problems.extend(if errors.is_empty() { vec![problem] } else { errors });
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns blocking drift into a note where neither the file nor its images have changed since `commit`.
+    fn excuse_untouched(&self, plan: &mut Plan, commit: Oid) -> Result<()> {
+        let blocks = |change: &Change| change.drift().is_some_and(Drift::blocks);
+        if !plan.changes.iter().any(blocks) {
+            return Ok(());
+        }
+        let workspace = &self.session.workspace;
+        if let Some(remote) = workspace.repo.default_remote().filter(|_| !workspace.repo.has_commit(commit)) {
+            workspace.repo.fetch_commit(&remote, commit)?;
+        }
+        let mut before = workspace.files_at(Some(commit));
+        for change in std::mem::take(&mut plan.changes) {
+            match (change.drift().filter(|drift| drift.blocks()), self.tracked_at(&change.path)) {
+                (Some(drift), Some(Tracked { file, .. })) if before.has_unchanged(file)? => {
+                    let message = format!("the article {}; nothing here has touched it", drift.cause());
+                    plan.notes.push(Note::new(&change.path, message));
+                }
+                _ => plan.changes.push(change),
             }
         }
         Ok(())
@@ -264,6 +303,10 @@ impl Survey<'_> {
             account: plan.account.clone(),
             reason: reason.to_owned(),
             request: None,
+            highest_id: self
+                .listing()
+                .highest_id()
+                .filter(|_| plan.writes().any(|write| write.target.is_none())),
             writes,
             agreements: agreements.collect::<Result<_>>()?,
             blocked: plan.blocked(),

@@ -47,7 +47,7 @@ impl Survey<'_> {
     pub(super) fn with_paths(&self, file: &ArticleFile, content: &Content) -> Content {
         let workspace = &self.session.workspace;
         let exists = |path: &str| workspace.project.work_dir.join(path).is_file();
-        let base = self.base_at(&file.path);
+        let base = self.tracked_at(&file.path).and_then(|tracked| self.bases.get(&tracked.identity.id()?));
         let recorded = base.into_iter().flat_map(|base| &base.agreement.file.images);
         let recorded: BTreeMap<&str, &str> =
             recorded.map(|(path, image)| (&*image.address, &**path)).collect();

@@ -1,6 +1,6 @@
 //! One repository for several accounts: whose file is whose, and the organization that new articles join.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Survey;
 use crate::{
@@ -36,10 +36,13 @@ impl Survey<'_> {
         let is_foreign = |file: &mut ArticleFile| {
             file.author.as_ref().is_some_and(|author| !author.eq_ignore_ascii_case(&account.username))
         };
-        for file in self.loaded.articles.extract_if(.., is_foreign).collect::<Vec<_>>() {
+        let files: Vec<_> = self.loaded.articles.extract_if(.., is_foreign).collect();
+        let bases = self.foreign_bases.values().chain(self.bases.values()).filter(|_| !files.is_empty());
+        let by_path: HashMap<&str, &Base> = bases.map(|base| (&*base.origin.path, base)).collect();
+        for file in files {
             let base = match file.id {
-                Some(id) => self.bases.get(&id),
-                None => self.base_at(&file.path),
+                Some(id) => self.bases.get(&id).or(self.foreign_bases.get(&id)),
+                None => by_path.get(&*file.path).copied(),
             };
             let author = file.author.clone().unwrap_or_default();
             let listed = file.id.filter(|&id| self.listing().get(id).is_some());

@@ -260,3 +260,19 @@ fn init_writes_workflows_for_this_branch_and_folder_and_replaces_none() {
     assert_eq!(apply["jobs"]["apply"]["steps"][1]["with"]["working-directory"], "site");
     assert_eq!(blog.read(".github/workflows/byline-pull.yml"), "mine");
 }
+
+#[test]
+fn drift_in_an_article_that_a_pull_request_leaves_alone_does_not_fail_it() {
+    let (hosted, id) = hosted();
+    let blog = &hosted.blog;
+    push_edit(blog, "main", "Tie it.", "Tie it well.");
+    blog.replace_in_browser(id, "Tie it.", "Tie it twice.");
+    blog.write("README.md", "Changed.\n");
+    blog.commit();
+    blog.git("push -q origin HEAD:refs/heads/topic");
+    hosted.on_pull_request("topic", REPOSITORY).run("plan").exits(0).says("nothing here has touched it");
+    assert!(hosted.github.stored().comments.is_empty());
+
+    push_edit(blog, "topic", "well", "fast");
+    hosted.on_pull_request("topic", REPOSITORY).run("plan").exits(3);
+}

@@ -115,3 +115,37 @@ fn a_mistyped_folder_is_not_replaced_by_another_repository() {
     Next: Call again. If the answer is the same, tell the user.
     ");
 }
+
+#[test]
+fn a_create_never_updates_the_article_of_a_deleted_file() {
+    use crate::essays::{assert_live, essay, essays};
+
+    let blog = essays(&["notes"], false);
+    blog.git("rm -q articles/notes.md");
+    blog.commit();
+    let agent = Agent::of(&blog);
+    let create = |title: &str, name| {
+        agent.call("create_article", &json!({ "title": title, "body_markdown": essay(name) }))
+    };
+    create("notes", "new").fails("already has this title");
+    create("Other", "notes").fails("second copy of article 1");
+    create("Notes!", "new").written();
+    assert!(blog.read("articles/notes-2.md").contains("Notes!"));
+    assert_live(&blog, &[("notes", "notes"), ("Notes!", "new")]);
+    assert_in_step(&blog);
+}
+
+#[test]
+fn an_article_that_is_named_by_its_id_may_be_rewritten_whole_and_rolled_back() {
+    use crate::essays::{assert_live, essay, essays};
+
+    let blog = essays(&["notes"], true);
+    let agent = Agent::of(&blog);
+    agent
+        .confirm("update_article", &json!({ "article_id": 1, "title": "New", "body_markdown": essay("new") }))
+        .written();
+    assert_live(&blog, &[("New", "new")]);
+    agent.confirm("rollback_article", &json!({ "article_id": 1 })).written();
+    assert_live(&blog, &[("notes", "notes")]);
+    assert_in_step(&blog);
+}

@@ -1,0 +1,136 @@
+//! Gathers what it takes to tell which article each file is, and what a plan has to say about the rest.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Survey;
+use crate::{
+    Problem, Result,
+    article::{ArticleId, Document},
+    ledger::{Base, Folder},
+    plan::{Identity, Known, Note, identify, is_in_place, second_copies},
+    prose::shell_word,
+    workspace::Selection,
+};
+
+impl Survey<'_> {
+    /// Reads no more pages of the listing than the answer needs.
+    pub(super) fn pair(&mut self) -> Result<Vec<Identity>> {
+        let (reader, files) = (&self.session.reader, &self.loaded.articles);
+        let in_place = self.files_in_place();
+        let recorded_bodies = self.recorded_bodies(&in_place);
+        let ledger = &self.observed.ledger;
+        let forgotten =
+            ledger.articles().filter(|id| !self.bases.contains_key(id) && ledger.is_forgotten(*id)).collect();
+        let known = Known {
+            bases: &self.bases,
+            foreign: &self.foreign_bases,
+            in_place: &in_place,
+            recorded_bodies: &recorded_bodies,
+            forgotten: &forgotten,
+            damage: &self.observed.damage,
+            unreadable: &self.loaded.problems,
+        };
+        let listing = &mut self.observed.listing;
+        let paths: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
+        let recorded =
+            self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(Base::id);
+        listing.find(reader, files.iter().filter_map(|file| file.id).chain(recorded))?;
+
+        let (identified, listed) = (identify(files, &known, listing), listing.iter().count());
+        if identified.needs_whole_listing {
+            listing.complete(reader)?;
+        }
+        let has_grown = listing.iter().count() > listed;
+        Ok(if has_grown { identify(files, &known, listing) } else { identified }.identities)
+    }
+
+    /// Leaves out a file that two bases describe equally well.
+    fn files_in_place(&self) -> HashMap<usize, ArticleId> {
+        let (files, mut ids) = (&self.loaded.articles, HashMap::<usize, Vec<ArticleId>>::new());
+        for base in self.bases.values() {
+            let position = files.binary_search_by_key(&&base.origin.path, |file| &file.path).ok();
+            if let Some(position) = position.filter(|&position| is_in_place(&files[position], base)) {
+                ids.entry(position).or_default().push(base.id());
+            }
+        }
+        ids.into_iter().filter(|(_, ids)| ids.len() == 1).map(|(position, ids)| (position, ids[0])).collect()
+    }
+
+    /// A text that is damaged is left out here, and blocks its article once that is compared.
+    fn recorded_bodies(&self, in_place: &HashMap<usize, ArticleId>) -> HashMap<ArticleId, String> {
+        if in_place.len() == self.loaded.articles.len() {
+            return HashMap::new();
+        }
+        let settled: HashSet<_> = in_place.values().collect();
+        let body = |base| Some(Document::parse(&self.ledger().file_at(base).ok()?).ok()??.body().to_owned());
+        let open = self.bases.iter().filter(|(id, _)| !settled.contains(id));
+        open.filter_map(|(&id, base)| Some((id, body(base)?))).collect()
+    }
+
+    /// The recorded articles that have lost their file. One that only another branch has ever had has not.
+    pub(super) fn find_missing(&self) -> Result<Vec<ArticleId>> {
+        let (managed, mut missing) = (self.managed_ids(), Vec::new());
+        for base in self.bases.values().filter(|base| !managed.contains(&base.id())) {
+            if self.has_had_file(base.id())? || self.has_left_its_branch(base)? {
+                missing.push(base.id());
+            }
+        }
+        Ok(missing)
+    }
+
+    /// Whether this clone made the base, from a file that the branch it was made on does not have either.
+    fn has_left_its_branch(&self, base: &Base) -> Result<bool> {
+        let workspace = &self.session.workspace;
+        let branch = base.origin.source.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
+        let tip = branch.and_then(|branch| workspace.repo.reference(&branch).ok()?);
+        Ok(self.ledger().is_own(&base.name) && workspace.files_at(tip).blob(&base.origin.path)?.is_none())
+    }
+
+    /// Whether this branch has ever had a file at one of the article's recorded paths.
+    fn has_had_file(&self, id: ArticleId) -> Result<bool> {
+        let records =
+            self.ledger().names(Folder::Article(id)).filter_map(|name| self.ledger().record(name).ok());
+        for path in records.map(|record| record.origin.path).collect::<HashSet<_>>() {
+            if self.session.workspace.has_had(&path)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn missing_notes(&self, only: &Selection) -> Vec<Note> {
+        let copies = second_copies(self.listing());
+        let bases = self.missing.iter().filter(|id| !copies.contains_key(id)).map(|id| &self.bases[id]);
+        let note = |base: &Base| {
+            let (id, path) = (base.id(), &base.origin.path);
+            let message = match self.session.workspace.project.exists(path) {
+                true => format!(
+                    "this is no longer article {id}, which stays on DEV; `byline forget {id}` ends this note"
+                ),
+                false => format!(
+                    "the file is gone and article {id} stays on DEV; `byline forget {}` ends this note",
+                    shell_word(path)
+                ),
+            };
+            Note::new(path, message)
+        };
+        bases.filter(|base| only.selects(base.handles())).map(note).collect()
+    }
+
+    /// A warning for each file whose create DEV stored twice, since one request was held up.
+    pub(super) fn duplicate_warnings(&self, only: &Selection) -> Vec<Problem> {
+        let warning = |(second, first): (ArticleId, ArticleId)| {
+            let (tracked, spare) = match (self.claimant(first), self.claimant(second)) {
+                (Some(tracked), None) => (tracked, second),
+                (None, Some(tracked)) => (tracked, first),
+                _ => return None,
+            };
+            let message = format!("DEV has this article twice, as {first} and as {second}");
+            let hint =
+                format!("Delete article {spare} on the website, or keep both with `byline forget {spare}`.");
+            (only.selects(tracked.handles()) && !self.ledger().is_forgotten(spare))
+                .then(|| Problem::warning("duplicate-article", message, hint).in_file(&tracked.file.path))
+        };
+        second_copies(self.listing()).into_iter().filter_map(warning).collect()
+    }
+}

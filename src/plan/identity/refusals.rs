@@ -1,0 +1,106 @@
+//! What a writer is told when byline cannot be sure which article a file is.
+
+use super::evidence::{Article, Name, Pair};
+use crate::{
+    Problem,
+    account::Account,
+    article::{ArticleFile, ArticleId},
+    ledger::Base,
+    prose::shell_word,
+};
+
+const RULE: &str = "identity";
+
+/// The problem of a file that has the same `id` as `other`.
+pub fn duplicate_id(other: &str, id: ArticleId) -> Problem {
+    let hint = "Remove one of the files. If one is a new article, take out its `id` instead.";
+    Problem::error("duplicate-id", format!("{other} is article {id} too"), hint)
+}
+
+pub fn not_a_revision(file: &ArticleFile, pair: &Pair) -> Problem {
+    let (id, path) = (pair.article.id, shell_word(&file.path));
+    let former = pair.article.path().filter(|&former| former != file.path);
+    let former = former.map(|former| format!(" (last at {former})")).unwrap_or_default();
+    let message =
+        format!("it has the {} of article {id}{former}, but too little else to replace it", pair.clue());
+    let overwrite = format!("run `byline apply --overwrite {path}`");
+    let hint = match file.id {
+        Some(_) => format!(
+            "If it is a new article, remove its `id:` line; `byline forget {id}` lets the old one go. If it is that article, {overwrite}."
+        ),
+        None if pair.evidence.path || pair.evidence.has_name() || pair.article.base.is_none() => {
+            is_it_or_not(id)
+        }
+        // The id would be the only thing that names the article.
+        None => format!(
+            "If it is that article, add `id: {id}` to it and {overwrite}. If it is new, run `byline forget {id}`."
+        ),
+    };
+    file.problem_at("id", Problem::error(RULE, message, hint))
+}
+
+pub fn is_it_or_not(id: ArticleId) -> String {
+    format!("If it is that article, add `id: {id}` to it. If it is new, run `byline forget {id}`.")
+}
+
+pub fn several_articles(pairs: &[&Pair]) -> Problem {
+    let ids = pairs.iter().map(|pair| pair.article.id.to_string()).collect::<Vec<_>>().join(", ");
+    let message = format!("several articles have this file's {}: {ids}", pairs[0].clue());
+    let hint =
+        "Add the `id` of the right one to the front matter. If it is new, run `byline forget` on each.";
+    Problem::error(RULE, message, hint)
+}
+
+pub fn several_files(pair: &Pair, other: &str) -> Problem {
+    let id = pair.article.id;
+    let message = format!("it has the {} of article {id}, but {other} may be that article too", pair.clue());
+    let hint = format!("Add `id: {id}` to the one that is. If neither is, run `byline forget {id}`.");
+    Problem::error(RULE, message, hint)
+}
+
+pub fn copy(file: &ArticleFile, id: ArticleId, original: &str) -> Problem {
+    let message = format!("it is a copy of article {id}, whose file is {original}");
+    let hint =
+        "If this is a new article, give it its own title and canonical URL. Else remove one of the files.";
+    file.problem_at("title", Problem::error(RULE, message, hint))
+}
+
+pub fn new_twice(file: &ArticleFile, other: &str, name: &Name) -> Problem {
+    let name = match name {
+        Name::CanonicalUrl(url) => format!("canonical URL {url}"),
+        Name::Title(title) => format!("title \"{title}\""),
+    };
+    let message = format!("{other} is new too, and also has the {name}");
+    let hint = "Change it in one of them, or add `byline: false` to the one that is not an article.";
+    file.problem_at("title", Problem::error(RULE, message, hint))
+}
+
+pub fn not_listed(file: &ArticleFile, article: Article, account: &Account) -> Problem {
+    let Article { id, base, .. } = article;
+    let hint = match base {
+        Some(Base { origin, .. }) if origin.account.id != account.id => {
+            let name = &origin.account.username;
+            format!("It belongs to {name}. Use that account's key, or add `devto_author: {name}` to skip it.")
+        }
+        Some(base) => {
+            let remove_id = if file.id.is_some() { "remove the `id` and " } else { "" };
+            let article = if base.origin.path == file.path {
+                shell_word(&file.path).to_string()
+            } else {
+                id.to_string()
+            };
+            format!(
+                "If it was deleted on DEV and you want it created again, {remove_id}run `byline forget {article}`."
+            )
+        }
+        None => "Check the `id` and the API key. To create a new article, remove the `id`.".to_owned(),
+    };
+    let message = format!("article {id} is not among the articles of {}", account.username);
+    file.problem_at("id", Problem::error(RULE, message, hint))
+}
+
+impl Pair<'_> {
+    fn clue(&self) -> &'static str {
+        self.evidence.describe().unwrap_or_default()
+    }
+}
