@@ -42,6 +42,7 @@ mod spellings;
 mod teams;
 mod trouble;
 mod undo;
+mod upgrade;
 mod usage;
 mod verification;
 mod window;
