@@ -3,8 +3,9 @@
 use byline::sandbox::Options;
 
 use crate::{
-    blog::{Blog, Mix, run as output},
+    blog::{ARTICLE_BYTES, Blog, Mix, run as output},
     measure::{Usage, heading, show, usage},
+    writer::Writer,
 };
 
 /// Each is an intent and an outcome.
@@ -29,6 +30,30 @@ pub fn run() {
             plan(&blog)
         }),
     );
+    println!();
+    heading(&["`plan`, files without `id`", "A tenth", "The whole", "Growth"]);
+    row(
+        "1,000 new files beside 1,000 articles that have lost theirs",
+        [100, 1000].map(|articles| strangers(&Blog::new(articles, Mix::Plain, Options::default()), articles)),
+    );
+    row(
+        "The same, with no records",
+        [100, 1000]
+            .map(|articles| strangers(&Blog::unrecorded(articles, Mix::Plain, Options::default()), articles)),
+    );
+}
+
+/// Replaces every file with one that is none of the articles, so that all pairs are open.
+fn strangers(blog: &Blog, articles: usize) -> Usage {
+    blog.git("rm -rq posts");
+    for id in articles + 1..=2 * articles {
+        let body = Writer::new(id as u64).body(ARTICLE_BYTES, "rust");
+        blog.write(&Blog::path(id), &format!("---\ntitle: Article {id}\n---\n{body}"));
+    }
+    blog.commit();
+    let mut plan = blog.unpaced("plan --allow-bulk");
+    assert!(output(&mut plan).contains(&format!("{articles} to create")));
+    usage(&plan, 5)
 }
 
 fn plan(blog: &Blog) -> Usage {
