@@ -2,7 +2,6 @@
 
 use byline::{
     Result,
-    forem::SystemClock,
     github::write_workflows,
     ops::{self, ImportOptions, Session},
     report::json::PlanReport,
@@ -68,10 +67,10 @@ pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
 }
 
 pub fn forget(context: &Context, article: &str) -> Result<Exit> {
-    let workspace = context.workspace()?;
-    let selector = workspace.project.selector(&context.dir, article)?;
-    let connect = || context.connect(context.credentials(&workspace)?);
-    let forgotten = ops::forget(&workspace, &context.host()?, &SystemClock, &selector, connect)?;
+    let session = Session::offline(context.workspace()?, context.host()?);
+    let selector = session.workspace.project.selector(&context.dir, article)?;
+    let connect = || context.connect(context.credentials(&session.workspace)?);
+    let forgotten = ops::forget(&session, &selector, connect)?;
     context.console.report(|| json!({ "forgotten": forgotten }), |terminal| terminal.forgotten(&forgotten));
     Ok(Exit::Done)
 }

@@ -137,6 +137,10 @@ impl Trail<'_> {
             && self.found().own
     }
 
+    fn is_committed(&self) -> bool {
+        matches!(self.base.origin.source.custody, Custody::Committed | Custody::CommittedElsewhere)
+    }
+
     fn is_on_its_branch(&self) -> bool {
         self.base.origin.source.branch == self.ledger.repo.branch()
     }
@@ -221,9 +225,6 @@ impl Trail<'_> {
         let is_old = |text: &String| earlier.contains(&Digest::of(text));
         let repo = &self.ledger.repo;
         let at_head = repo.head()?.map(|head| self.texts_at(head)).transpose()?.unwrap_or_default();
-        if at_head.iter().all(is_old) {
-            return Ok(false);
-        }
         let source = self.source().filter(|_| self.absent_source().is_none());
         let up_to_source = source.map(|source| repo.branch_at(source)).transpose()?.flatten();
         for branch in up_to_source.iter().chain(self.ledger.other_branches()?) {
@@ -231,7 +232,14 @@ impl Trail<'_> {
             let (before, Some(after)) = (before?.pop().unwrap_or_default(), after?.into_iter().next()) else {
                 continue;
             };
-            if before == after || !self.had_base_text(branch)? {
+            // A branch that took the base's change back leaves nothing to merge.
+            if before == after
+                && source.is_some_and(|source| branch.commits.contains(&source))
+                && self.is_committed()
+            {
+                return Ok(true);
+            }
+            if before == after || at_head.iter().all(is_old) || !self.had_base_text(branch)? {
                 continue;
             }
             let mut merges = Vec::new();

@@ -4,12 +4,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::{Session, Survey};
 use crate::{
     Result,
     article::ArticleId,
-    forem::{Account, Clock, Host, Listing, Reader},
+    forem::{Account, Listing, Reader},
     ledger::{Base, Custody, Event, Folder, Ledger, NewRecord, Origin, Source},
-    workspace::{Handle, Selector, Workspace},
+    workspace::{Handle, Selector},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -23,18 +24,17 @@ pub struct Forgotten {
 
 /// `connect` is called only for an article that the ledger does not know, to learn whose it is.
 pub fn forget(
-    workspace: &Workspace,
-    host: &Host,
-    clock: &dyn Clock,
+    session: &Session,
     selector: &Selector,
     connect: impl FnOnce() -> Result<Reader>,
 ) -> Result<Vec<Forgotten>> {
+    let (workspace, host) = (&session.workspace, session.reader.host());
     let mut recorder = workspace.recorder(false)?;
-    workspace.fetch_ledger()?;
-    let ledger = workspace.ledger(host)?;
+    let survey = Survey::take(session, Some(&recorder))?;
+    let (ledger, managed) = (workspace.ledger(host)?, survey.managed_ids());
     let record = |id, account: Account, base: Option<&Base>| {
         let origin = Origin {
-            time: clock.now(),
+            time: session.now(),
             host: host.clone(),
             account,
             actor: workspace.actor(),
@@ -51,8 +51,8 @@ pub fn forget(
     for base in ledger.bases().0.into_values().filter(|base| selector.names(base.handles())) {
         let (id, path) = (base.id(), base.origin.path.clone());
         let file_exists = workspace.project.exists(&path);
-        // A folder stands for the files that have gone from it, not for all that it manages.
-        if !file_exists || !matches!(selector, Selector::Path(named) if *named != path) {
+        // A folder stands for the articles that have lost their file, not for all that it manages.
+        if !managed.contains(&id) || !matches!(selector, Selector::Path(named) if *named != path) {
             records.push(record(id, base.origin.account.clone(), Some(&base)));
             forgotten.push(Forgotten { path: Some(path), id, file_exists });
         }

@@ -78,6 +78,10 @@ impl<'a> Handle<'a> {
         Path::new(path).ancestors().map(Self::Path)
     }
 
+    pub fn is_folder_of(self, file: &str) -> bool {
+        matches!(self, Self::Path(path) if path != Path::new(file))
+    }
+
     pub fn of_live(live: &'a Metadata) -> impl Iterator<Item = Self> {
         [Self::Id(live.id)].into_iter().chain(live.url.rsplit('/').next().map(Self::Slug))
     }

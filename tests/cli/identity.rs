@@ -1,12 +1,26 @@
 //! Which live article a file stands for.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicI64, Ordering::Relaxed},
+};
+
+use byline::sandbox::Options;
 use insta::assert_snapshot;
+use jiff::Timestamp;
 use serde_json::json;
 
 use crate::{
     blog::{Blog, KNOTS, Style, article},
     essays::*,
 };
+
+/// DEV refuses a title that it has seen in the last five minutes, so here an hour passes between requests.
+fn unhurried() -> Blog {
+    let hours = AtomicI64::new(0);
+    let clock = move || Timestamp::from_second(1_700_000_000 + 3600 * hours.fetch_add(1, Relaxed)).unwrap();
+    Blog::with_options(Options { clock: Some(Arc::new(clock)), ..Options::default() })
+}
 
 /// One article that byline created, so that its file has no `id`.
 fn created() -> Blog {
@@ -82,7 +96,11 @@ fn a_part_that_moves_up_leaves_its_path_and_its_title_to_a_new_one() {
 #[test]
 fn a_new_file_does_not_take_over_a_deleted_one_by_its_title() {
     for published in [true, false] {
-        let blog = essays(&["notes"], published);
+        let blog = unhurried();
+        blog.write("articles/notes.md", post("notes", published, "notes"));
+        blog.commit();
+        blog.apply();
+        blog.site.clear_requests();
         blog.remove("articles/notes.md");
         blog.byline("new notes").exits(0).says("articles/notes-2.md");
         insta::allow_duplicates! { assert_snapshot!(blog.byline("apply --yes"), @"
@@ -99,9 +117,9 @@ fn a_new_file_does_not_take_over_a_deleted_one_by_its_title() {
         blog.byline("pull").exits(1).says("too little else");
         blog.byline("forget 1").exits(0);
         blog.write("articles/notes-2.md", post("notes", false, "new"));
-        blog.site.create_in_browser(json!({ "title": "Unrelated" })).unwrap();
-        assert_eq!(blog.planned(), ["create articles/notes-2.md"]);
         assert!(blog.writes().is_empty());
+        blog.apply().says("1 created");
+        assert_live(&blog, &[("notes", "notes"), ("notes", "new")]);
     }
 }
 
@@ -229,6 +247,97 @@ fn a_footer_that_every_post_has_makes_no_two_alike() {
     }
 }
 
+/// A post whose footer is three times as long as its own text.
+fn newsletter(title: &str, name: &str) -> String {
+    format!("{}\n{}\n", post(title, true, name), ["x", "y", "z"].map(essay).join("\n\n"))
+}
+
+#[test]
+fn a_footer_that_one_deleted_post_has_is_no_licence_to_replace_it() {
+    for (path, title) in [("articles/week2.md", "Week 2"), ("articles/week1.md", "Week 1")] {
+        let blog = unhurried();
+        blog.write("articles/week1.md", newsletter("Week 1", "first"));
+        blog.commit();
+        blog.apply();
+        blog.remove("articles/week1.md");
+        if title == "Week 2" {
+            blog.write(path, newsletter(title, "second"));
+            blog.byline("apply --yes").exits(1).says("it has much of the text of article 1");
+        }
+        blog.byline("forget 1").exits(0);
+        blog.write(path, newsletter(title, "second"));
+        blog.apply().says("1 created");
+        assert_live(&blog, &[("Week 1", "first"), (title, "second")]);
+    }
+}
+
+#[test]
+fn a_short_post_that_moves_up_is_neither_replaced_nor_made_twice() {
+    let tip = "Coil the rope clockwise, give each turn half a twist, and hang it up where it can dry.";
+    let blog = Blog::new();
+    blog.write("articles/part-2.md", article("title: Part 2\npublished: true", tip));
+    blog.apply();
+    blog.write("articles/part-3.md", article("title: Part 3\npublished: true", tip));
+    blog.write("articles/part-2.md", post("Part 2", false, "new"));
+    blog.byline("apply --yes").exits(1).says("add `id: 1`").says("2 blocked");
+    blog.replace("articles/part-3.md", "title:", "id: 1\ntitle:");
+    blog.apply();
+    assert_eq!(titles(&blog), ["Part 3", "Part 2"]);
+}
+
+#[test]
+fn a_post_that_is_split_or_grows_past_recognition_waits_for_its_id() {
+    let text = |names: &[&str]| Vec::from_iter(names.iter().map(|name| essay(name))).join("\n\n");
+    let guide =
+        |title: &str, names: &[&str]| article(&format!("title: {title}\npublished: true"), &text(names));
+    let blog = Blog::new();
+    blog.write("articles/guide.md", guide("Guide", &["a", "b", "c"]));
+    blog.apply();
+    blog.write("articles/guide.md", guide("Guide", &["a"]));
+    blog.write("articles/more.md", guide("More", &["b", "c"]));
+    blog.byline("apply --yes").exits(1).says("2 blocked");
+    blog.replace("articles/guide.md", "title:", "id: 1\ntitle:");
+    blog.apply();
+    assert_live(&blog, &[("Guide", "a"), ("More", "b")]);
+
+    blog.remove("articles/more.md");
+    blog.write("articles/all.md", guide("All", &["b", "c", "d", "e", "f"]));
+    blog.byline("apply --yes").exits(1).says("add `id: 2`");
+    blog.replace("articles/all.md", "title:", "id: 2\ntitle:");
+    blog.apply();
+    assert_eq!(titles(&blog), ["Guide", "All"]);
+}
+
+#[test]
+fn a_folder_neither_forgets_a_renamed_file_nor_vouches_for_a_stranger() {
+    let blog = essays(&["a", "b", "c"], true);
+    blog.git("mv articles/a.md articles/z.md");
+    blog.replace("articles/z.md", "title: a", "title: z");
+    blog.remove("articles/b.md");
+    assert_eq!(blog.byline("forget articles --format json").json()["forgotten"].as_array().unwrap().len(), 1);
+    blog.write("articles/c.md", post("Other", false, "other"));
+    blog.byline("apply --yes --overwrite articles").exits(1).says("too little else");
+    blog.git("restore articles/c.md");
+    blog.apply();
+    assert_live(&blog, &[("z", "a"), ("b", "b"), ("c", "c")]);
+}
+
+#[test]
+fn an_old_checkout_of_a_post_that_was_rewritten_elsewhere_can_pull_it() {
+    let blog = essays(&["a"], true);
+    blog.git("switch -qc topic");
+    for name in ["a", "other"] {
+        blog.write("articles/a.md", post("Retitled", true, name));
+        blog.commit();
+        blog.apply();
+    }
+    blog.git("switch -q main");
+    blog.byline("apply --yes").exits(3).says("byline pull");
+    blog.byline("pull").exits(0);
+    assert!(blog.read("articles/a.md").contains("The end of other."));
+    blog.apply();
+}
+
 #[test]
 fn a_file_that_cannot_be_read_keeps_its_article() {
     let blog = essays(&["a0"], true);
@@ -296,7 +405,7 @@ fn whatever_is_ambiguous_is_an_error() {
       |
       = help: Change it in one of them, or add `byline: false` to the one that is not an article.
 
-    error[identity]: several articles have this file's title: 11, 12
+    error[identity]: it has the title of several articles: 11, 12
     --> articles/twins.md
      = help: Add the `id` of the right one to the front matter. If it is new, run `byline forget` on each.
 

@@ -114,6 +114,24 @@ fn a_published_article_that_was_green_on_its_pull_request_applies_after_the_squa
 }
 
 #[test]
+fn a_change_that_a_pull_request_applied_and_took_back_is_taken_back_on_dev() {
+    let blog = essays(&["a", "b"], true);
+    let origin = origin_of(&blog);
+    blog.git("switch -qc topic");
+    blog.replace(A, "The end", "The rejected end");
+    blog.commit();
+    blog.byline(PUSH).exits(0);
+    blog.replace(A, "The rejected end", "The end");
+    blog.replace("articles/b.md", "The end", "The very end");
+    blog.commit();
+    squash(&blog, &origin, Some("refs/pull/7/head"));
+    let job = job(&origin, "job", "main");
+    job.byline(PUSH).exits(0).says("2 updated");
+    job.assert_settled();
+    assert!(!blog.stored(1).body_markdown.contains("rejected"));
+}
+
+#[test]
 fn a_pull_request_that_is_still_open_vouches_for_nothing() {
     let blog = essays(&["a"], true);
     let origin = origin_of(&blog);

@@ -118,8 +118,7 @@ impl Process {
         let Session { workspace, reader, .. } = &self.session;
         let (bases, _) = workspace.ledger(reader.host()).unwrap().bases();
         for id in bases.into_keys().filter(|id| self.world.site.article(id.0).is_none()) {
-            ops::forget(workspace, reader.host(), reader.clock(), &Selector::Id(id), || Ok(reader.clone()))
-                .unwrap();
+            ops::forget(&self.session, &Selector::Id(id), || Ok(reader.clone())).unwrap();
         }
     }
 
@@ -130,12 +129,19 @@ impl Process {
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
         let mut recorder = self.session.workspace.recorder(self.world.setup.push)?;
         let mut survey = Survey::take(&self.session, Some(&recorder))?;
-        let plan = survey.plan(options)?;
+        let (plan, planned) = (survey.plan(options)?, self.planned());
         self.prefer_files(|path| options.overwrite.contains(&Selector::Path(path.into())));
         self.show(&plan);
         let saved = survey.save(&plan, "apply")?;
-        self.wire.run().plan = Planned { id: saved.id().into(), author: self.at };
+        self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
         ops::apply(&mut recorder, survey, &saved)
+    }
+
+    /// A plan that this checkout makes now, without its id.
+    fn planned(&self) -> Planned {
+        let paths =
+            self.world.state().posts(self.at).into_iter().map(|(key, (path, _))| (key, path)).collect();
+        Planned { id: String::new(), author: self.at, paths }
     }
 
     fn show(&self, plan: &Plan) {
@@ -152,14 +158,15 @@ impl Process {
     fn save_plan(&self) -> Result<()> {
         let mut survey = Survey::take(&self.session, None)?;
         let plan = survey.plan(&PlanOptions::default())?;
-        self.world.state().saved_plan = Some((self.at, survey.plan_file(&plan)?));
+        let saved = (self.planned(), survey.plan_file(&plan)?);
+        self.world.state().saved_plan = Some(saved);
         Ok(())
     }
 
     fn apply_saved(&self) -> Result<Run> {
-        let (author, bytes) = self.world.state().saved_plan.clone().ok_or_else(|| Error::new("no plan"))?;
+        let (planned, bytes) = self.world.state().saved_plan.clone().ok_or_else(|| Error::new("no plan"))?;
         let saved = SavedPlan::decode(&bytes).unwrap();
-        self.wire.run().plan = Planned { id: saved.id().into(), author };
+        self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
         ops::apply_saved(&self.session, &mut self.session.workspace.recorder(self.world.setup.push)?, &saved)
     }
 
@@ -249,7 +256,8 @@ impl Process {
         }
         let id = format!("proposal {}", state.oracle.trace.len());
         drop(state);
-        self.wire.run().plan = Planned { id, author: self.at };
+        let planned = Planned { id, ..self.planned() };
+        self.wire.run().plan = planned;
         self.show(&proposal.plan);
         let run = proposal.apply(&mut recorder);
         let mut state = self.world.state();

@@ -45,16 +45,19 @@ pub const EDITS_IN_WINDOW: &str = "edits inside the window";
 pub const LATE_WRITES: &str = "late writes over newer text";
 pub const CREATES_IN_WINDOW: &str = "second creates inside the window";
 pub const LATE_CREATES: &str = "second creates that DEV stored late";
+/// Those of both kinds whose two creates came from different paths, and so have no token in common.
+pub const RENAMED_DUPLICATES: &str = "second creates from another path";
 /// What byline promises to let happen.
 pub const REVISED_DRAFTS: &str = "drafts that gave way to a revision";
 pub const FIRST_VALUES: &str = "recorded fields that a file took over";
 
 /// How often each may happen in 10,000 histories: about half as often again as it does.
-pub const CEILINGS: [(&str, usize); 6] = [
+pub const CEILINGS: [(&str, usize); 7] = [
     (EDITS_IN_WINDOW, 600),
     (LATE_WRITES, 100),
     (CREATES_IN_WINDOW, 100),
     (LATE_CREATES, 100),
+    (RENAMED_DUPLICATES, 100),
     (REVISED_DRAFTS, 100),
     (FIRST_VALUES, 100),
 ];

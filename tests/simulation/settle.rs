@@ -7,7 +7,7 @@ use byline::{Problem, ops::Ending, plan::Plan, sandbox::Article};
 use crate::{
     command::Process,
     history::{At, Command, Step},
-    oracle::{Rule, Violation},
+    oracle::{RENAMED_DUPLICATES, Rule, Violation},
     post::{Post, Token, key_in, version_of},
     world::World,
 };
@@ -103,16 +103,16 @@ impl World {
         }
     }
 
-    /// Two creates from one path have tokens that start alike.
+    /// A post that was created twice from one path is reported in every checkout that has its file.
     fn check_duplicates(self: &Arc<Self>) {
-        let articles = self.site.articles();
-        let token = |live: &Article| {
-            Some(live.body_markdown.split_once("byline_token: ")?.1.split_once('-')?.0.to_owned())
-        };
         let key = |live: &Article| key_in(&live.body_markdown);
-        let Some((second, earlier)) = articles.split_last() else { return };
-        if !earlier.iter().any(|first| key(first) == key(second) && token(first) == token(second)) {
-            return;
+        let Some(second) = &self.site.articles().pop() else { return };
+        let stored = self.state().traffic.stored.clone();
+        let creates = stored.iter().filter(|write| write.read.is_none() && write.key == key(second));
+        match Vec::from_iter(creates.map(|write| &write.plan.paths[&write.key]))[..] {
+            [first, again] if first == again => {}
+            [_, _] => return self.state().oracle.count(RENAMED_DUPLICATES),
+            _ => return,
         }
         let checkouts = Vec::from_iter(self.state().checkouts.keys().copied());
         for at in checkouts {

@@ -62,6 +62,8 @@ pub struct Write {
 pub struct Planned {
     pub id: String,
     pub author: At,
+    /// Where each post's file was when the plan was made.
+    pub paths: BTreeMap<Key, String>,
 }
 
 #[derive(Clone)]

@@ -26,7 +26,7 @@ use crate::{
     history::{At, Command, History, Key, Setup, Step},
     oracle::{Oracle, Rule},
     post::{Slot, key_in, version_of},
-    wire::Traffic,
+    wire::{Planned, Traffic},
 };
 
 pub struct World {
@@ -41,8 +41,8 @@ pub struct World {
 pub struct State {
     pub oracle: Oracle,
     pub traffic: Traffic,
-    /// The plan file, and the checkout that made it.
-    pub saved_plan: Option<(At, Vec<u8>)>,
+    /// The plan file, and where it was made.
+    pub saved_plan: Option<(Planned, Vec<u8>)>,
     pub origin: Option<Git>,
     pub checkouts: BTreeMap<At, Git>,
     /// What a checkout starts from when it is first used.

@@ -57,14 +57,24 @@ impl Survey<'_> {
     }
 
     /// A text that is damaged is left out here, and blocks its article once that is compared.
-    fn recorded_bodies(&self, in_place: &HashMap<usize, ArticleId>) -> HashMap<ArticleId, String> {
+    fn recorded_bodies(&self, in_place: &HashMap<usize, ArticleId>) -> HashMap<ArticleId, Vec<String>> {
         if in_place.len() == self.loaded.articles.len() {
             return HashMap::new();
         }
-        let settled: HashSet<_> = in_place.values().collect();
-        let body = |base| Some(Document::parse(&self.ledger().file_at(base).ok()?).ok()??.body().to_owned());
-        let open = self.bases.iter().filter(|(id, _)| !settled.contains(id));
-        open.filter_map(|(&id, base)| Some((id, body(base)?))).collect()
+        let (ledger, settled) = (self.ledger(), HashSet::<_>::from_iter(in_place.values()));
+        let body = |base: Base| Some(Document::parse(&ledger.file_at(&base).ok()?).ok()??.body().to_owned());
+        let bodies = |base: &Base| {
+            // The file at its path may be an old checkout's.
+            let has_file = self.session.workspace.project.exists(&base.origin.path);
+            let names = ledger.names(base.name.folder).filter(|name| has_file && **name != base.name);
+            let earlier = names.filter_map(|name| ledger.agreement(name).ok()?);
+            earlier.chain([base.clone()]).filter_map(body).collect()
+        };
+        self.bases
+            .iter()
+            .filter(|(id, _)| !settled.contains(id))
+            .map(|(&id, base)| (id, bodies(base)))
+            .collect()
     }
 
     /// The recorded articles that have lost their file. One that only another branch has ever had has not.

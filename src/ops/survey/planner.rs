@@ -148,14 +148,16 @@ impl Survey<'_> {
             }
         }
         let drift = if let Verdict::Differs(change) = &decision.verdict { change.drift() } else { None };
-        // An old checkout's file is no revision either, and is better told that it is old.
-        if let Some(doubt) =
-            tracked.identity.problem().filter(|_| !situation.overwrite && drift != Some(Drift::UnseenBase))
-        {
+        // A folder speaks for drift in its files, but not for which article each one is.
+        let is_vouched_for =
+            overwrite.names(tracked.handles().filter(|handle| !handle.is_folder_of(&file.path)));
+        if let Some(doubt) = tracked.identity.problem().filter(|_| !is_vouched_for) {
             plan.problems.push(doubt.clone());
             return Ok(());
         }
-        if let (Some(Drift::NoBase), None, Some(live)) = (drift, file.id, live) {
+        if let (Some(Drift::NoBase), None, Some(live)) = (drift, file.id, live)
+            && !self.ledger().is_forgotten(live.id())
+        {
             let id = live.id();
             decision
                 .notes

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    evidence::{LEAST_SHARED_BYTES, Name, body_of},
-    similarity::Similarity,
+    evidence::{Name, body_of},
+    similarity::{Shared, Similarity},
 };
 use crate::{
     article::{ArticleFile, ArticleId, Fields, Live, Payload, Token, stored::Stored},
@@ -84,9 +84,10 @@ impl Newcomers {
             )
         });
         let has_body = |create: usize, similarity: &Similarity| {
-            let mut shared =
-                similarity.candidates(create).into_iter().map(|live| similarity.shared(create, live));
-            shared.any(|shared| shared.surely.max(shared.perhaps) >= Some(LEAST_SHARED_BYTES))
+            similarity
+                .candidates(create)
+                .into_iter()
+                .any(|live| similarity.shared(create, live, true) > Shared::Little)
         };
         let is_there = |(nth, (fields, payload)): (usize, &(&Fields, &Payload))| {
             payload.token().is_some_and(|token| slots.contains(&token.slot()))

@@ -14,9 +14,6 @@ use crate::{
     ledger::Base,
 };
 
-/// Short texts repeat by chance, so this much must be shared where nothing but the text speaks for a pair.
-pub const LEAST_SHARED_BYTES: usize = 200;
-
 /// The fields are in order of strength, which is how two pairs compare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Evidence {
@@ -28,6 +25,9 @@ pub struct Evidence {
     pub title: bool,
     /// The ledger has the article at this path.
     pub path: bool,
+    /// With `most_of_body`: no passage of the article is missing.
+    pub nearly_all_of_body: bool,
+    pub same_body: bool,
     /// The article is listed, and is not a second copy. This only breaks ties.
     pub is_original: bool,
     /// Most of the body is shared, but with a second article too.
@@ -66,8 +66,8 @@ impl Evidence {
 
     /// Whether the file is recognisably a revision of the article.
     pub fn is_revision(self) -> bool {
-        let names = [self.id, self.path, self.has_name()].into_iter().filter(|&holds| holds).count();
-        self.same_file || self.most_of_body || names >= 2
+        let pieces = [self.id, self.most_of_body, self.has_name(), self.path];
+        self.same_file || self.nearly_all_of_body || pieces.into_iter().filter(|&holds| holds).count() >= 2
     }
 
     /// Whether creating the file would put the same post on DEV a second time.
@@ -78,22 +78,28 @@ impl Evidence {
     /// The strongest piece, as in "it has the title of article 7". `None` if nothing speaks for the pair.
     pub fn describe(self) -> Option<&'static str> {
         let pieces = [
-            (self.id, "id"),
-            (self.same_file || self.most_of_body, "text"),
-            (self.canonical_url, "canonical URL"),
-            (self.title, "title"),
-            (self.path, "path"),
-            (self.similar_body, "text"),
-            (self.token, "original path"),
+            (self.id, "the id"),
+            (self.same_file || self.same_body && self.most_of_body, "the text"),
+            (self.most_of_body, "much of the text"),
+            (self.canonical_url, "the canonical URL"),
+            (self.title, "the title"),
+            (self.path, "the path"),
+            (self.similar_body, "much of the text"),
+            (self.token, "the original path"),
         ];
         pieces.into_iter().find_map(|(holds, piece)| holds.then_some(piece))
     }
 
-    fn with_body(self, Shared { surely, perhaps, is_all }: Shared) -> Self {
-        let least = if self.id || self.path || self.has_name() { 0 } else { LEAST_SHARED_BYTES };
-        let [most_of_body, similar_body] =
-            [surely, perhaps].map(|bytes| bytes.is_some_and(|bytes| bytes >= least));
-        Self { most_of_body: most_of_body || (is_all && self.path), similar_body, ..self }
+    fn with_body(self, similarity: &Similarity, file: usize, article: usize) -> Self {
+        let shared = similarity.shared(file, article, !(self.id || self.path || self.has_name()));
+        let same_body = similarity.is_identical(file, article);
+        Self {
+            most_of_body: shared >= Shared::Most || (same_body && self.path),
+            nearly_all_of_body: shared == Shared::NearlyAll,
+            similar_body: shared >= Shared::WithAnother,
+            same_body,
+            ..self
+        }
     }
 }
 
@@ -130,7 +136,7 @@ impl<'a> Article<'a> {
     }
 
     fn bodies(self, known: &Known<'a>) -> Vec<&'a str> {
-        let recorded = known.recorded_bodies.get(&self.id).map(String::as_str);
+        let recorded = known.recorded_bodies.get(&self.id).into_iter().flatten().map(String::as_str);
         self.live.map(body_of).into_iter().chain(recorded).collect()
     }
 }
@@ -173,7 +179,7 @@ pub fn pairs<'a>(
             let Ok(position) = compared.binary_search_by_key(&id, |article| article.id) else { continue };
             let article = *compared[position];
             let is_original = article.live.is_some() && !copies.contains_key(&id);
-            let evidence = Evidence { is_original, ..evidence.with_body(similarity.shared(nth, position)) };
+            let evidence = Evidence { is_original, ..evidence.with_body(&similarity, nth, position) };
             pairs.extend(evidence.describe().map(|_| Pair { file, article, evidence }));
         }
     }

@@ -46,8 +46,8 @@ pub struct Known<'a> {
     pub foreign: &'a BTreeMap<ArticleId, Base>,
     /// The files that are plainly the article recorded at their path, by position: see [`is_in_place`].
     pub in_place: &'a HashMap<usize, ArticleId>,
-    /// For every other base, the body of its file.
-    pub recorded_bodies: &'a HashMap<ArticleId, String>,
+    /// For every other base, the bodies that its file has had.
+    pub recorded_bodies: &'a HashMap<ArticleId, Vec<String>>,
     pub forgotten: &'a HashSet<ArticleId>,
     pub damage: &'a [Damage],
     /// Files that cannot be read, and so may still be the articles recorded at their paths.
@@ -73,7 +73,9 @@ pub fn identify(files: &[ArticleFile], known: &Known, listing: &Listing) -> Iden
         let mut pairs = evidence::pairs(files, &open, |id| pairing.is_settled(id), known, listing);
         // A forgotten article is free for no file but the very one that it is.
         pairs.retain(|Pair { article, evidence, .. }| {
-            evidence.id || evidence.is_copy() || !known.forgotten.contains(&article.id)
+            evidence.id
+                || (evidence.same_body && evidence.has_name())
+                || !known.forgotten.contains(&article.id)
         });
         pairs.sort_by_key(|pair| (Reverse(pair.evidence), pair.file, pair.article.id));
         pairs.chunk_by(|a, b| a.evidence == b.evidence).for_each(|equals| pairing.settle(equals));

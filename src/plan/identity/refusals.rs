@@ -1,6 +1,6 @@
 //! What a writer is told when byline cannot be sure which article a file is.
 
-use super::evidence::{Article, Name, Pair};
+use super::evidence::{Article, Evidence, Name, Pair};
 use crate::{
     Problem,
     account::Account,
@@ -22,15 +22,14 @@ pub fn not_a_revision(file: &ArticleFile, pair: &Pair) -> Problem {
     let former = pair.article.path().filter(|&former| former != file.path);
     let former = former.map(|former| format!(" (last at {former})")).unwrap_or_default();
     let message =
-        format!("it has the {} of article {id}{former}, but too little else to replace it", pair.clue());
+        format!("it has {} of article {id}{former}, but too little else to replace it", pair.clue());
     let overwrite = format!("run `byline apply --overwrite {path}`");
+    let with_id = Evidence { id: true, ..pair.evidence };
     let hint = match file.id {
         Some(_) => format!(
             "If it is a new article, remove its `id:` line; `byline forget {id}` lets the old one go. If it is that article, {overwrite}."
         ),
-        None if pair.evidence.path || pair.evidence.has_name() || pair.article.base.is_none() => {
-            is_it_or_not(id)
-        }
+        None if with_id.is_revision() || pair.article.base.is_none() => is_it_or_not(id),
         // The id would be the only thing that names the article.
         None => format!(
             "If it is that article, add `id: {id}` to it and {overwrite}. If it is new, run `byline forget {id}`."
@@ -45,7 +44,7 @@ pub fn is_it_or_not(id: ArticleId) -> String {
 
 pub fn several_articles(pairs: &[&Pair]) -> Problem {
     let ids = pairs.iter().map(|pair| pair.article.id.to_string()).collect::<Vec<_>>().join(", ");
-    let message = format!("several articles have this file's {}: {ids}", pairs[0].clue());
+    let message = format!("it has {} of several articles: {ids}", pairs[0].clue());
     let hint =
         "Add the `id` of the right one to the front matter. If it is new, run `byline forget` on each.";
     Problem::error(RULE, message, hint)
@@ -53,7 +52,7 @@ pub fn several_articles(pairs: &[&Pair]) -> Problem {
 
 pub fn several_files(pair: &Pair, other: &str) -> Problem {
     let id = pair.article.id;
-    let message = format!("it has the {} of article {id}, but {other} may be that article too", pair.clue());
+    let message = format!("it has {} of article {id}, but {other} may be that article too", pair.clue());
     let hint = format!("Add `id: {id}` to the one that is. If neither is, run `byline forget {id}`.");
     Problem::error(RULE, message, hint)
 }

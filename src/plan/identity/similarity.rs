@@ -1,4 +1,4 @@
-//! Whether a file has most of an article's body: over half of the words of both.
+//! How much of an article's body a file has.
 //!
 //! Any two texts share half of their vocabulary, so a word counts as shared only in a *run*: together with its
 //! neighbours in the line. Runs that three articles have, such as those of a footer, say nothing and are left out.
@@ -6,6 +6,11 @@
 use std::{cmp::Reverse, hash::BuildHasher, ops::Range};
 
 use foldhash::{HashMap, HashSet, fast::FixedState};
+
+/// Short texts repeat by chance, so this much must be shared where nothing but the text speaks for a pair.
+const LEAST_BYTES: usize = 200;
+/// The same, for two bodies that are word for word alike.
+const LEAST_IDENTICAL_BYTES: usize = 60;
 
 /// How many articles are compared closely with one file, which keeps the search linear.
 const CANDIDATES: usize = 4;
@@ -18,15 +23,29 @@ pub struct Similarity {
     holders: HashMap<Run, Holders>,
 }
 
-/// How many bytes a file and an article share, if that is most of both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Shared {
-    /// Leaving out what any other article has too.
-    pub surely: Option<usize>,
-    /// Counting what one other article has too, which may be a second copy or just the same footer.
-    pub perhaps: Option<usize>,
-    /// Two bodies that are all boilerplate can still be the same.
-    pub is_all: bool,
+/// What a file and an article share, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shared {
+    #[default]
+    Little,
+    /// Most, but a second article has that too. It may be a second copy, or just have the same footer.
+    WithAnother,
+    /// Over half of the words of both, or nearly all of the article's. The rest may be what makes it another post.
+    Most,
+    /// Over half of the words of both, and nearly all of the article's.
+    NearlyAll,
+}
+
+/// How one text fares in another.
+#[derive(Default)]
+struct Overlap {
+    counted: usize,
+    shared: usize,
+    /// Of the lines that share words.
+    bytes: usize,
+    /// The words of the lines that are gone, in all and in the longest passage.
+    lost: usize,
+    longest_loss: usize,
 }
 
 /// The hash of a word and its two neighbours.
@@ -83,35 +102,64 @@ impl Similarity {
         let (mut votes, mut own_runs) = (HashMap::<usize, usize>::default(), 0);
         for holders in self.files[file].runs.iter().map(|run| self.holders[run]) {
             own_runs += usize::from(holders.is_telling(1));
-            for article in holders.articles.iter().filter(|_| holders.is_telling(2)) {
+            for article in holders.articles.iter().filter(|_| holders.articles.count < 3) {
                 *votes.entry(article).or_default() += 1;
             }
         }
-        // A run vouches for three words at most, and half of the words are needed.
-        let is_possible =
-            |&(article, votes): &(usize, usize)| article < self.articles.len() && 6 * votes > own_runs;
+        // A run vouches for three words at most, and half of the words of one text are needed.
+        let is_possible = |&(article, votes): &(usize, usize)| {
+            let mut versions = self.articles.get(article).into_iter().flatten();
+            versions.any(|version| 6 * votes > own_runs.min(version.runs.len()))
+        };
         let mut ranked: Vec<_> = votes.into_iter().filter(is_possible).collect();
         ranked.sort_unstable_by_key(|&(article, votes)| (Reverse(votes), article));
         ranked.into_iter().take(CANDIDATES).map(|(article, _)| article).collect()
     }
 
-    pub fn shared(&self, file: usize, article: usize) -> Shared {
-        let file = &self.files[file];
-        let with = |most_articles| {
-            self.articles[article]
-                .iter()
-                .filter_map(|version| self.most_of(file, version, most_articles))
-                .max()
+    /// `is_alone` if nothing but the text speaks for the pair.
+    pub fn shared(&self, file: usize, article: usize, is_alone: bool) -> Shared {
+        let (file, least) = (&self.files[file], if is_alone { LEAST_BYTES } else { 0 });
+        let compare = |version: &Text, most_articles| {
+            let is_telling = |run: &Run| self.holders[run].is_telling(most_articles);
+            let (ours, theirs) = (file.overlap(version, is_telling), version.overlap(file, is_telling));
+            match (ours.is_most() && theirs.is_most(), theirs.is_nearly_all()) {
+                _ if ours.bytes.min(theirs.bytes) < least => Shared::Little,
+                (true, true) => Shared::NearlyAll,
+                (true, false) => Shared::Most,
+                (false, true) if theirs.bytes >= LEAST_BYTES => Shared::Most,
+                (false, _) => Shared::Little,
+            }
         };
-        let is_all =
-            !file.runs.is_empty() && self.articles[article].iter().any(|version| version.runs == file.runs);
-        Shared { surely: with(1), perhaps: with(2), is_all }
+        // New files that repeat a body do not make it boilerplate.
+        let is_only_holder = |run: &Run| self.holders[run].articles.count == 1;
+        let versions = self.articles[article].iter().map(|version| match compare(version, 1) {
+            Shared::Little
+                if version.runs == file.runs
+                    && file.overlap(file, is_only_holder).bytes >= LEAST_IDENTICAL_BYTES =>
+            {
+                Shared::Most
+            }
+            Shared::Little => compare(version, 2).min(Shared::WithAnother),
+            shared => shared,
+        });
+        versions.max().unwrap_or_default()
     }
 
-    fn most_of(&self, file: &Text, article: &Text, most_articles: u8) -> Option<usize> {
-        let is_telling = |run: &Run| self.holders[run].is_telling(most_articles);
-        let shared = file.share_in(article, is_telling).zip(article.share_in(file, is_telling));
-        shared.map(|(ours, theirs)| ours.min(theirs))
+    /// Whether the two are word for word alike, be it all boilerplate.
+    pub fn is_identical(&self, file: usize, article: usize) -> bool {
+        let file = &self.files[file];
+        !file.runs.is_empty() && self.articles[article].iter().any(|version| version.runs == file.runs)
+    }
+}
+
+impl Overlap {
+    fn is_most(&self) -> bool {
+        2 * self.shared > self.counted
+    }
+
+    /// Edits are scattered, whereas another post with the same footer lacks a whole passage.
+    fn is_nearly_all(&self) -> bool {
+        4 * self.lost < self.counted && 10 * self.longest_loss < self.counted
     }
 }
 
@@ -129,18 +177,22 @@ impl Text {
         Self { runs, lines }
     }
 
-    /// The bytes of the lines that share words with `other`, if over half of the words that count are shared.
-    fn share_in(&self, other: &Text, is_telling: impl Fn(&Run) -> bool) -> Option<usize> {
+    fn overlap(&self, other: &Text, is_telling: impl Fn(&Run) -> bool) -> Overlap {
         let theirs: HashSet<Run> = other.runs.iter().copied().collect();
-        let (mut counted, mut shared, mut bytes) = (0, 0, 0);
+        let (mut overlap, mut loss) = (Overlap::default(), 0);
         for (span, length) in &self.lines {
             let runs = &self.runs[span.clone()];
-            let shared_here = words_covered(runs, |run| theirs.contains(run) && is_telling(run));
-            counted += words_covered(runs, &is_telling);
-            shared += shared_here;
-            bytes += if shared_here > 0 { *length } else { 0 };
+            let counted = words_covered(runs, &is_telling);
+            let shared = words_covered(runs, |run| theirs.contains(run) && is_telling(run));
+            let is_kept = 2 * shared > counted;
+            loss = if is_kept { 0 } else { loss + counted };
+            overlap.counted += counted;
+            overlap.shared += shared;
+            overlap.bytes += if shared > 0 { *length } else { 0 };
+            overlap.lost += if is_kept { 0 } else { counted };
+            overlap.longest_loss = overlap.longest_loss.max(loss);
         }
-        (2 * shared > counted).then_some(bytes)
+        overlap
     }
 }
 
@@ -200,57 +252,48 @@ mod tests {
     fn shared(file: &str, article: &str, others: &[&str]) -> Shared {
         let similarity =
             Similarity::new([file].into_iter(), [vec![article]].into_iter(), others.iter().copied());
-        let shared = similarity.shared(0, 0);
-        assert!(shared.perhaps.is_none() || similarity.candidates(0) == [0]);
+        let shared = similarity.shared(0, 0, false);
+        assert!(shared == Shared::Little || similarity.candidates(0) == [0]);
         shared
     }
 
     #[test]
-    fn an_edit_a_reflow_and_a_move_keep_most_of_a_body() {
+    fn an_edit_a_reflow_and_a_move_keep_nearly_all_of_a_body() {
         let (first, second) = KNOTS.split_once("\n\n").unwrap();
         for edited in [
             KNOTS.replace("slip", "slide").replace("easy", "simple"),
             KNOTS.replace(" that ", "\nthat "),
             format!("{second}\n\n{first}"),
         ] {
-            assert!(shared(&edited, KNOTS, &[]).surely.is_some(), "{edited}");
+            assert_eq!(shared(&edited, KNOTS, &[]), Shared::NearlyAll, "{edited}");
         }
-        assert!(shared("Tie it well.", "Tie it.", &[]).surely.is_some());
-        assert!(
-            shared(
-                "結び目を作る。強く引く。そして待つ。最後に解く。",
-                "結び目を作る。強く引く。そして待つ。",
-                &[]
-            )
-            .surely
-            .is_some()
-        );
+        assert_eq!(shared("Tie it well.", "Tie it.", &[]), Shared::NearlyAll);
+        let japanese = "結び目を作る。強く引く。そして待つ。";
+        assert_eq!(shared(&format!("{japanese}最後に解く。"), japanese, &[]), Shared::NearlyAll);
     }
 
     #[test]
-    fn it_takes_over_half_of_both() {
+    fn it_takes_over_half_of_both_or_all_of_a_long_article() {
         let longer = [KNOTS, TIDES, FOOTER].join("\n\n");
         for (file, article) in [(KNOTS, TIDES), (KNOTS, &*longer), (&longer, KNOTS), ("", "")] {
-            assert_eq!(shared(file, article, &[]), Shared::default());
+            assert_eq!(shared(file, article, &[]), Shared::Little);
         }
+        let grown = format!("{longer}\n\n{}", Vec::from_iter((0..99).map(|n| n.to_string())).join(" "));
+        assert_eq!(shared(&grown, &longer, &[]), Shared::Most);
     }
 
     #[test]
     fn the_same_words_in_another_order_are_another_text() {
         let reversed: Vec<_> = FOOTER.split(' ').rev().collect();
-        assert_eq!(shared(&reversed.join(" "), FOOTER, &[]), Shared::default());
+        assert_eq!(shared(&reversed.join(" "), FOOTER, &[]), Shared::Little);
     }
 
     #[test]
     fn a_footer_counts_for_less_the_more_articles_have_it() {
-        let [file, article, second, third] = ["Knots hold.", "Tides turn.", "Sails flap.", "Oars dip."]
-            .map(|own| format!("{own}\n\n{FOOTER}"));
-        let bytes = Some(FOOTER.len() + 1);
-        assert_eq!(shared(&file, &article, &[]), Shared { surely: bytes, perhaps: bytes, is_all: false });
-        assert_eq!(
-            shared(&file, &article, &[&second]),
-            Shared { surely: None, perhaps: bytes, is_all: false }
-        );
-        assert_eq!(shared(&file, &article, &[&second, &third]), Shared::default());
+        let [file, article, second, third] =
+            [KNOTS, TIDES, "Sails flap.", "Oars dip."].map(|own| format!("{own}\n\n{FOOTER}"));
+        assert_eq!(shared(&file, &article, &[]), Shared::Most);
+        assert_eq!(shared(&file, &article, &[&second]), Shared::WithAnother);
+        assert_eq!(shared(&file, &article, &[&second, &third]), Shared::Little);
     }
 }
