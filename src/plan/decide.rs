@@ -89,6 +89,10 @@ pub fn decide(situation: &Situation) -> Decision {
     if let Some(earlier) = situation.restores.filter(|earlier| differs_in_spacing(earlier, live)) {
         comparison.edit.body.get_or_insert_with(|| earlier.content().body.to_string());
     }
+    // A stand-in that an earlier run left is filled in only after a write of its article.
+    if drift.is_none() && !file.addresses.pending.is_empty() {
+        comparison.edit.body.get_or_insert_with(|| live.content().body.to_string());
+    }
     let mut verdict = match drift {
         Some(drift) if !is_acknowledged => {
             Verdict::Differs(drifted(situation, live, &comparison, drift).into())

@@ -262,3 +262,10 @@ fn an_id_that_was_copied_does_not_turn_the_original_into_a_new_article() {
     let setup = Setup { has_bases: false, ..one_article(PLAIN) };
     keeps_every_promise(setup, &[Edit(0, 0, Title), StartFrom(0, 0, PLAIN)]);
 }
+
+#[test]
+fn a_stand_in_that_a_failed_run_left_is_filled_in_by_the_next() {
+    let mishaps = vec![(Moment::Write(0), Mishap::Error(500)), (Moment::AfterWrite(0), Mishap::CommitFails)];
+    let steps = [NewFile(0, Shape { link: true, ..PLAIN }), TogglePublished(0, 0), Byline(0, Apply, mishaps)];
+    keeps_every_promise(one_article(PLAIN), &steps);
+}

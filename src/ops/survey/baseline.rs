@@ -36,7 +36,10 @@ impl Survey<'_> {
             let Some(live) = live else { continue };
             let base = self.bases.get(&live.id());
             let has_moved = base.is_none_or(|base| base.agreement.live.fingerprint() != live.fingerprint());
-            if has_moved || !base.is_some_and(|base| base.is_record_of(file)) {
+            if has_moved
+                || !base.is_some_and(|base| base.is_record_of(file))
+                || !file.addresses.pending.is_empty()
+            {
                 changed.insert(live.id());
             }
             if has_moved && base.is_some_and(|base| !self.describes(base, live)) {
