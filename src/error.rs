@@ -2,7 +2,7 @@
 
 use std::{io, path::Path};
 
-use crate::git;
+use crate::{Problem, Status};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,17 +13,6 @@ pub struct Error {
     pub status: Status,
     pub message: String,
     pub hint: Option<String>,
-}
-
-/// How a command ended, from best to worst, so that the worst of several is their maximum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Done,
-    /// Blocking drift, a stale plan or a merge conflict.
-    Drift,
-    Failed,
-    /// A write was sent and could not be verified.
-    Unverified,
 }
 
 impl Error {
@@ -51,8 +40,14 @@ impl Error {
     }
 }
 
-impl From<git::Error> for Error {
-    fn from(error: git::Error) -> Self {
-        Self { hint: error.hint(), ..Self::new(error.to_string()) }
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        let status = problem.status().max(Status::Drift);
+        let line = problem.location.map(|location| format!(":{}", location.line)).unwrap_or_default();
+        Self {
+            status,
+            message: format!("{}{line}: {}", problem.path, problem.message),
+            hint: Some(problem.hint),
+        }
     }
 }

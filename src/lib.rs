@@ -1,24 +1,30 @@
 //! Plan, apply and undo changes to DEV (Forem) articles, from markdown files in git.
 //!
-//! The library never prints, prompts or exits. `ARCHITECTURE.md` describes its layers.
+//! This is a program, and its one entry is [`run`]. `ARCHITECTURE.md` describes its layers.
 
-mod account;
-pub mod article;
-pub mod check;
+mod check;
+mod cli;
+mod content;
 mod error;
-pub mod forem;
-pub mod git;
-pub mod github;
-pub mod ledger;
-pub mod mcp;
-pub mod ops;
-pub mod plan;
+mod forem;
+mod git;
+mod github;
+mod ledger;
+mod mcp;
+mod ops;
+mod plan;
 mod problem;
-pub mod prose;
-pub mod report;
-pub mod sandbox;
-pub mod site;
-pub mod workspace;
+mod report;
+mod sandbox;
+mod setup;
+mod source;
+#[doc(hidden)]
+pub mod testing;
+mod text;
 
-pub use error::{Error, Result, Status};
-pub use problem::{Location, Problem, Severity};
+pub use cli::run;
+
+pub use self::{
+    error::{Error, Result},
+    problem::{Problem, Severity, Status},
+};

@@ -1,7 +1,5 @@
 //! The `byline` command.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::main()
+    byline::run()
 }

@@ -5,8 +5,6 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Error, Status};
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Problem {
     /// The name of the rule that found it.
@@ -98,14 +96,13 @@ impl Location {
     }
 }
 
-impl From<Problem> for Error {
-    fn from(problem: Problem) -> Self {
-        let status = problem.status().max(Status::Drift);
-        let line = problem.location.map(|location| format!(":{}", location.line)).unwrap_or_default();
-        Self {
-            status,
-            message: format!("{}{line}: {}", problem.path, problem.message),
-            hint: Some(problem.hint),
-        }
-    }
+/// How a command ended, from best to worst, so that the worst of several is their maximum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done,
+    /// Blocking drift, a stale plan or a merge conflict.
+    Drift,
+    Failed,
+    /// A write was sent and could not be verified.
+    Unverified,
 }

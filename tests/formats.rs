@@ -3,11 +3,8 @@
 
 use std::{fs, path::Path};
 
-use byline::{
-    article::{ArticleFile, ArticleId},
-    git::{NewFile, Repo},
-    ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF},
-    plan::SavedPlan,
+use byline::testing::{
+    ArticleFile, ArticleId, DIR, Folder, Kind, Ledger, NewFile, PRIVATE_REF, Repo, SavedPlan,
 };
 use tempfile::TempDir;
 

@@ -10,16 +10,10 @@ mod blog;
 
 use std::{env, path::Path, sync::LazyLock};
 
-use byline::{
-    article::{
-        ArticleFile, Content, Document, Fields, Key, Payload, Token, Value, body_meaning, fences, markdown,
-        normalize,
-        references::{readdressed, references, split_path},
-        stored::Stored,
-    },
-    ledger::Record,
-    plan::SavedPlan,
-    workspace::{Project, Selector},
+use byline::testing::{
+    ArticleFile, Content, Document, Fields, Key, Payload, Project, Record, SavedPlan, Selector, Stored,
+    Token, Value, body_meaning, labels, markdown, original_cover, parse_time, readdressed, references,
+    split_path, stored_title, yaml,
 };
 use proptest::{
     collection::vec,
@@ -125,7 +119,7 @@ proptest! {
     #[test]
     fn written_fields_read_back_in_a_file_and_on_the_server(fields in vec(field(), 1..4), body in text(MARKDOWN, 8)) {
         let fields = Fields::from_iter(fields.into_iter().filter(|(_, value)| !value.is_unset()));
-        let document = Document::parse(&Document::compose(&fields, &[], &body)).unwrap().unwrap();
+        let document = Document::parse(&yaml::compose(&fields, &[], &body)).unwrap().unwrap();
         let content = Content { fields: fields.clone(), body: body.as_str().into() };
         let payload = Payload::create(&content, &Token::new(Token::origin_of(1, "a.md"), 1, &content));
         let stored = Stored::new(payload.body_markdown().unwrap());
@@ -159,17 +153,17 @@ proptest! {
     #[test]
     fn carrying_and_dropping_labels_changes_only_labels(ours in text(MARKDOWN, 24), theirs in text(MARKDOWN, 24)) {
         let [ours, theirs] = [ours, theirs].map(|body| body_meaning(&format!("A\n{body}\nZ")).into_owned());
-        let carried = fences::carry_labels(&ours, &theirs, "");
-        prop_assert!(fences::same_but_for_labels(&ours, &carried));
-        prop_assert_eq!(&fences::drop_labels(&carried, &ours), &ours);
-        prop_assert!(fences::same_but_for_labels(&fences::drop_labels(&theirs, &ours), &theirs));
+        let carried = labels::carry_labels(&ours, &theirs, "");
+        prop_assert!(labels::same_but_for_labels(&ours, &carried));
+        prop_assert_eq!(&labels::drop_labels(&carried, &ours), &ours);
+        prop_assert!(labels::same_but_for_labels(&labels::drop_labels(&theirs, &ours), &theirs));
     }
 
     #[test]
     fn normalizing_twice_is_normalizing_once(title in text(YAML, 8), cover in text(ADDRESSES, 8), time in text(TIMES, 6)) {
-        let (title, cover) = (normalize::title(&title), normalize::cover(&cover));
-        prop_assert_eq!((&normalize::title(&title), &normalize::cover(&cover)), (&title, &cover));
-        if let Some(time) = normalize::time(&time) {
+        let (title, cover) = (stored_title(&title), original_cover(&cover));
+        prop_assert_eq!((&stored_title(&title), &original_cover(&cover)), (&title, &cover));
+        if let Some(time) = parse_time(&time) {
             prop_assert_eq!(Value::time(time).as_time(), Some(time));
         }
     }

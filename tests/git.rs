@@ -11,7 +11,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use byline::git::{Error, NewFile, Oid, Pushed, Repo};
+use byline::testing::{NewFile, Oid, Pushed, Repo, git::Error};
 use insta::assert_snapshot;
 use tempfile::TempDir;
 

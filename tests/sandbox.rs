@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use byline::sandbox::{Article, Fault, KEY, Options, Reply, Request, Server, Site};
+use byline::testing::sandbox::{Article, Fault, KEY, Options, Reply, Request, Server, Site};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 

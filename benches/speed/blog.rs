@@ -6,7 +6,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use byline::sandbox::{KEY, Options, Server, Site};
+use byline::testing::sandbox::{KEY, Options, Server, Site};
 use serde_json::json;
 use tempfile::TempDir;
 

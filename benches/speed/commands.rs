@@ -2,10 +2,7 @@
 
 use std::{fs, hint::black_box, time::Duration};
 
-use byline::{
-    prose::{Diff, Labels, merge},
-    sandbox::Options,
-};
+use byline::testing::{Diff, Labels, merge, sandbox::Options};
 
 use crate::{
     blog::{Blog, Mix, run as output},

@@ -1,6 +1,6 @@
 //! What a plan costs at ten times the articles, and at ten times the records.
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 
 use crate::{
     blog::{ARTICLE_BYTES, Blog, Mix, run as output},

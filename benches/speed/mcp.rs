@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use serde_json::{Value, json};
 
 use crate::{

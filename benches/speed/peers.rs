@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use byline::sandbox::Options;
+use byline::testing::{count, sandbox::Options};
 
 use crate::{
     blog::{self, Blog, Mix},
@@ -101,5 +101,5 @@ fn changing(
 }
 
 fn count(requests: usize) -> String {
-    byline::report::count(requests, "request")
+    count(requests, "request")
 }

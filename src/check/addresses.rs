@@ -3,16 +3,16 @@
 use memchr::memmem;
 use url::Url;
 
-use super::{Findings, Occasion, Subject};
+use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem,
-    article::{Key, markdown, references::is_local},
+    content::{Key, is_local, markdown},
 };
 
 /// What Forem puts in an article's address until it is published.
 const DRAFT_MARK: &str = "-temp-slug-";
 
-pub(super) fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
     // A local cover gets its address on the way to a write, or else an error that says why not.
     let may_be_local = matches!(occasion, Occasion::Offline)
         || file.problems.iter().any(|problem| {

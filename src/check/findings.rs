@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Occasion, Subject, rules};
-use crate::{Problem, Severity, article::Key};
+use crate::{Problem, Severity, content::Key};
 
 /// Placing a problem reads the file up to it, so without a cap the work would be quadratic.
 const MOST_OF_A_KIND: usize = 20;
@@ -19,7 +19,7 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub(super) fn new(subject: &Subject<'a>) -> Self {
+    pub fn new(subject: &Subject<'a>) -> Self {
         let silenced = rules::silenced(subject.file, subject.config);
         Self { subject: *subject, silenced, problems: Vec::new(), counts: BTreeMap::new() }
     }
@@ -47,7 +47,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Lets a costly rule skip its work.
-    pub(super) fn is_silenced(&self, rule: &str) -> bool {
+    pub fn is_silenced(&self, rule: &str) -> bool {
         self.silenced.contains(rule)
     }
 

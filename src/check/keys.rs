@@ -1,7 +1,11 @@
 //! Front matter keys that do not do what their writer meant.
 
-use super::{ALLOW_KEY, Findings, Subject, rules};
-use crate::{Problem, article::Key};
+use super::{
+    Subject,
+    findings::Findings,
+    rules::{self, ALLOW_KEY},
+};
+use crate::{Problem, content::Key};
 
 /// Names that DEV's API or other tools have for a field, without punctuation.
 const SYNONYMS: [(&str, Key); 5] = [
@@ -15,7 +19,7 @@ const SYNONYMS: [(&str, Key); 5] = [
 const NEIGHBOURS: [&str; 3] = ["publisher", "publishedon", "publishedin"];
 const AI_LEVELS: [&str; 4] = ["not_disclosed", "no_ai", "some_ai", "fully_autonomous"];
 
-pub(super) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     let has = |name: &str| !matches!(file.document.entry(name), Ok(None));
     for entry in file.document.entries().iter().filter(|entry| !entry.value.is_empty() && !file.is_page()) {
         if let Some(meant) = meant_by(&entry.key).filter(|meant| !has(meant)) {

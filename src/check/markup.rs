@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::{Findings, Subject, shield::shields};
+use super::{Subject, findings::Findings, shield::shields};
 use crate::{
     Problem,
-    article::{Payload, Token, markdown},
+    content::{Payload, markdown},
+    forem::Token,
 };
 
 const MOST_BYTES: usize = 800 * 1024;
 
-pub(super) fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(subject: &Subject, findings: &mut Findings) {
     if let Some(problem) = too_large(subject) {
         findings.in_body(0..0, problem);
     }

@@ -4,27 +4,29 @@
 //! rejects the article or breaks its page.
 
 mod addresses;
+mod duplicates;
 mod findings;
 mod keys;
 mod liquid;
 mod markup;
 mod prose;
-mod rivals;
 mod rules;
 mod schedule;
 mod shield;
 mod tags;
 mod title;
 
-pub use findings::Findings;
 use jiff::Timestamp;
-pub use rivals::{Rivals, Taken};
-pub use rules::{ALLOW_KEY, SILENCEABLE, UNSILENCEABLE, unknown_rule};
 
+pub use self::{
+    duplicates::{Duplicates, Taken, duplicate_id},
+    findings::Findings,
+    rules::unknown_rule,
+};
 use crate::{
-    article::{ArticleFile, Key, Live, stored::Stored},
-    plan::Write,
-    workspace::CheckConfig,
+    content::{Fields, Key, Live, Payload},
+    forem::Stored,
+    source::{ArticleFile, CheckConfig},
 };
 
 /// A file, and as much as is known of what will become of it.
@@ -40,8 +42,17 @@ pub struct Subject<'a> {
 pub enum Occasion<'a> {
     /// The file may be new, changed or long since applied.
     Offline,
-    Create(&'a Write),
-    Update(&'a Write, &'a Live),
+    Create(&'a Sending<'a>),
+    Update(&'a Sending<'a>, &'a Live),
+}
+
+/// What a write sends.
+pub struct Sending<'a> {
+    pub path: &'a str,
+    /// The fields that it changes.
+    pub fields: &'a Fields,
+    pub edits_body: bool,
+    pub payload: &'a Payload,
 }
 
 /// Runs every rule that needs only the one article.
@@ -64,7 +75,7 @@ pub fn file<'a>(subject: &Subject<'a>) -> Findings<'a> {
 }
 
 impl<'a> Occasion<'a> {
-    pub fn of(write: &'a Write, live: Option<&'a Live>) -> Self {
+    pub fn of(write: &'a Sending<'a>, live: Option<&'a Live>) -> Self {
         live.map_or(Self::Create(write), |live| Self::Update(write, live))
     }
 

@@ -2,11 +2,8 @@
 
 use pulldown_cmark::{Event, Parser};
 
-use super::{Findings, Subject};
-use crate::{
-    Problem,
-    article::{markdown, stored::Stored},
-};
+use super::{Subject, findings::Findings};
+use crate::{Problem, content::markdown, forem::Stored};
 
 const MOST_MENTIONS: usize = 7;
 /// The widths, in bytes, at which people and editors wrap.
@@ -14,7 +11,7 @@ const WRAPPED_WIDTHS: std::ops::RangeInclusive<usize> = 50..=125;
 /// One break in mid-sentence may be meant.
 const FEWEST_WRAPS: usize = 2;
 
-pub(super) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     let body = &file.content.body;
     if Stored::new(body).has_front_matter() {
         let message = "the body opens with a second block of front matter, which byline does not read";

@@ -2,16 +2,16 @@
 
 use jiff::SignedDuration;
 
-use super::{Findings, Occasion, Subject};
+use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem,
-    article::{Key, Value},
+    content::{Key, Value},
 };
 
 const GRACE: SignedDuration = SignedDuration::from_mins(15);
 const FIVE_YEARS: SignedDuration = SignedDuration::from_hours((5 * 365 + 1) * 24);
 
-pub(super) fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(subject: &Subject, findings: &mut Findings) {
     let Some(time) = subject.file.content.get(Key::PublishedAt).and_then(Value::as_time) else { return };
     let ahead = time.duration_since(subject.now);
     let problem = if ahead > FIVE_YEARS {

@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Findings, Subject};
+use super::{Subject, findings::Findings};
 use crate::{
     Problem,
-    article::{Key, Value},
+    content::{Key, Value},
 };
 
 const MOST: usize = 4;
 const LONGEST: usize = 30;
 
-pub(super) fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
     let mut report = |problem| findings.in_field(Key::Tags, problem);
     let mut stored = Vec::new();
     for typed in file.content.get(Key::Tags).map_or(&[][..], Value::as_list) {

@@ -1,22 +1,23 @@
 //! A title's length, and the characters that Forem drops from it.
 
-use super::{Findings, Occasion, Subject};
+use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem,
-    article::{Key, normalize},
+    content::Key,
+    forem::{lost_from_title, stored_title},
 };
 
 const LONGEST: usize = 128;
 const LONGEST_STATUS: usize = 256;
 
-pub(super) fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(subject: &Subject, findings: &mut Findings) {
     let typed = subject.file.content.title();
-    let stored = normalize::title(typed);
+    let stored = stored_title(typed);
     let mut report = |problem| findings.in_field(Key::Title, problem);
     if stored.trim().is_empty() {
         return report(Problem::error("title", "DEV drops every character of this title", "Add a word."));
     }
-    let lost = normalize::lost_from_title(typed);
+    let lost = lost_from_title(typed);
     if !lost.is_empty() {
         let shown = |c: char| format!("`{c}` (U+{:04X})", u32::from(c));
         let mut lost: Vec<char> = lost.concat().chars().collect();

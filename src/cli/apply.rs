@@ -2,15 +2,14 @@
 
 use std::{fs, path::Path};
 
-use byline::{
+use super::{Exit, args::ApplyArgs, context::Context, plan};
+use crate::{
     Error, Result,
     ops::{self, Run, Survey},
     plan::{Plan, SavedPlan},
-    prose::shell_word,
     report::{Redact, count},
+    text::shell_word,
 };
-
-use super::{Context, Exit, args::ApplyArgs, plan};
 
 pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     let saved = args.plan_file.as_deref().map(|file| read_plan(context, file)).transpose()?;

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use byline::github::ActionRef;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
+
+use crate::{github::ActionRef, source::BaseUrl};
 
 const AFTER_HELP: &str = "\
 Environment:
@@ -145,7 +146,7 @@ pub struct InitArgs {
 
     /// Where your Hugo, Jekyll or Astro site is served, if its config does not say
     #[arg(long, value_name = "URL")]
-    pub site_url: Option<byline::site::BaseUrl>,
+    pub site_url: Option<BaseUrl>,
 }
 
 #[derive(Debug, Default, Args)]

@@ -1,8 +1,7 @@
 //! `byline check`.
 
-use byline::{Result, ops};
-
-use super::{Context, Exit, args::CheckArgs};
+use super::{Exit, args::CheckArgs, context::Context};
+use crate::{Result, ops};
 
 pub fn run(context: &Context, args: &CheckArgs) -> Result<Exit> {
     let project = ops::find_project(&context.dir)?;

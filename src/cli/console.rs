@@ -10,19 +10,14 @@ use std::{
 };
 
 use anstream::{AutoStream, ColorChoice};
-use byline::{
-    Error, Result,
-    article::to_lf,
-    prose::printable_lines,
-    report::{
-        Report, Terminal,
-        github::{defuse, defuse_json, error_command},
-        json, mask_addresses,
-    },
-};
 use serde::Serialize;
 
 use super::args::Format;
+use crate::{
+    Error, Result,
+    report::{Report, Terminal, defuse, defuse_json, error_command, json, mask_addresses},
+    text::{printable_lines, to_lf},
+};
 
 const DEFAULT_WIDTH: usize = 100;
 const NARROWEST: usize = 40;

@@ -11,20 +11,21 @@ use std::{
     time::Duration,
 };
 
-use byline::{
-    Error, Result,
-    forem::{Clock, Connection, Host, Http, Reader, SkippingClock, SystemClock, Watch},
-    github,
-    ops::{self, Session},
-    report::Report,
-    workspace::{Credentials, Selector, Workspace},
-};
 use signal_hook::{consts::TERM_SIGNALS, flag};
 
 use super::{
     args::{Cli, Format},
     console::{Audience, Console},
-    progress::Progress,
+    progress::Meter,
+};
+use crate::{
+    Error, Result,
+    content::Host,
+    forem::{Clock, Connection, Http, Reader, SkippingClock, SystemClock, Watch},
+    github,
+    ops::{self, Session},
+    report::Report,
+    source::{Credentials, Selector, Workspace},
 };
 
 #[derive(Clone, Debug)]
@@ -104,7 +105,7 @@ impl Context {
             Some(_) if host.is_loopback() => Arc::new(SkippingClock::default()),
             _ => Arc::new(SystemClock),
         };
-        let progress = Progress::new(self.console.err);
+        let progress = Meter::new(self.console.err);
         let watch = Watch {
             interrupted: self.interrupted.clone(),
             on_event: Arc::new(move |event| progress.show(event)),

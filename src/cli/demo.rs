@@ -2,22 +2,24 @@
 
 use std::{fs, io::Write, path::Path};
 
-use byline::{
+use clap::Parser;
+use tempfile::TempDir;
+
+use crate::sandbox::{KEY, Options, Server, Site};
+
+use super::{
+    Exit,
+    args::{Cli, Format},
+    console::Console,
+    context::{Context, Environment},
+    sandbox,
+};
+use crate::{
     Error, Result,
     git::{NewFile, Repo},
     ledger::{self, Rev},
     ops,
-    sandbox::{KEY, Options, Server, Site},
-    workspace::Workspace,
-};
-use clap::Parser;
-use tempfile::TempDir;
-
-use super::{
-    Context, Environment, Exit,
-    args::{Cli, Format},
-    console::Console,
-    sandbox,
+    source::Workspace,
 };
 
 macro_rules! example {
@@ -179,7 +181,7 @@ impl<'c> Stage<'c> {
         let command = format!("byline {args}");
         self.echo(&command);
         let cli = Cli::try_parse_from(command.split(' ')).map_err(|usage| Error::new(usage.to_string()))?;
-        let exit = super::run(cli, self.environment());
+        let exit = super::execute(cli, self.environment());
         if exit != expected {
             let (exit, expected) = (exit as u8, expected as u8);
             return Err(Error::new(format!("`{command}` exited with {exit}, not {expected}")));
@@ -259,7 +261,7 @@ impl<'c> Stage<'c> {
             .map_err(|cause| Error::io("read", Path::new(PATH), &cause))
     }
 
-    fn live_article(&self) -> Result<byline::sandbox::Article> {
+    fn live_article(&self) -> Result<crate::sandbox::Article> {
         let article = self.site.articles().into_iter().find(|article| article.title == TITLE);
         article.ok_or_else(|| Error::new(format!("the sandbox has no article \"{TITLE}\"")))
     }
@@ -272,10 +274,9 @@ impl<'c> Stage<'c> {
 
 #[cfg(test)]
 mod tests {
-    use byline::Status;
 
     use super::*;
-    use crate::cli::console::Audience;
+    use crate::{Status, cli::console::Audience};
 
     #[test]
     fn an_unexpected_exit_code_fails_the_demo() {

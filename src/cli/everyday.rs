@@ -1,8 +1,7 @@
 //! `byline new` and `byline status`.
 
-use byline::{Result, ops, report::Redact};
-
-use super::{Context, Exit, args::NewArgs};
+use super::{Exit, args::NewArgs, context::Context};
+use crate::{Result, ops, report::Redact};
 
 pub fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
     let project = ops::find_project(&context.dir)?;

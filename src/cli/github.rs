@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use byline::{
+use super::{
+    Exit, apply,
+    args::{ApplyArgs, CheckArgs, Mode, Permissions, PlanArgs, Writing},
+    check,
+    context::Context,
+    plan,
+};
+use crate::{
     Error, Result,
     github::{self, Api, Job},
     ops::{self, PullOptions},
     plan::Plan,
-};
-
-use super::{
-    Context, Exit, apply,
-    args::{ApplyArgs, CheckArgs, Mode, Permissions, PlanArgs, Writing},
-    check, plan,
 };
 
 pub fn run(context: &Context, mode: Mode) -> Result<Exit> {

@@ -2,11 +2,11 @@
 
 use std::{fs, path::Path};
 
-use byline::{Error, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Context, Exit, args::Cli};
+use super::{Exit, args::Cli, context::Context};
+use crate::{Error, Result};
 
 pub fn completions(context: &Context, shell: Shell) -> Result<Exit> {
     let mut script = Vec::new();

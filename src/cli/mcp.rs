@@ -2,15 +2,15 @@
 
 use std::{fs, path::PathBuf};
 
-use byline::{
+use super::{Exit, args::McpArgs, context::Context};
+use crate::{
     Error, Result,
-    forem::{Host, Reader},
+    content::Host,
+    forem::Reader,
     git::Repo,
     mcp::{self, Access, Limits, Setup},
-    workspace::{Workspace, slug},
+    source::{Workspace, slug},
 };
-
-use super::{Context, Exit, args::McpArgs};
 
 pub fn run(context: Context, args: &McpArgs) -> Result<Exit> {
     let access = match args {

@@ -18,13 +18,13 @@ mod undo;
 
 use std::process::ExitCode;
 
-use byline::{Error, Result, Status};
 use clap::Parser;
 
 use self::{
     args::{Cli, Command},
     context::{Context, Environment},
 };
+use crate::{Error, Result, Status};
 
 /// The documented exit codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +36,10 @@ enum Exit {
     Unverified = 4,
 }
 
-pub fn main() -> ExitCode {
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
     let exit = match Cli::try_parse() {
-        Ok(cli) => run(cli, Environment::of_process()),
+        Ok(cli) => execute(cli, Environment::of_process()),
         Err(usage) => {
             let _ = usage.print();
             // clap's own code for a usage error is 2, which here means "changes pending".
@@ -48,7 +49,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn run(cli: Cli, environment: Environment) -> Exit {
+fn execute(cli: Cli, environment: Environment) -> Exit {
     let context = Context::new(&cli, environment);
     dispatch(&context, cli.command).unwrap_or_else(|error| {
         context.console.fail(&error);

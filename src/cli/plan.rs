@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use byline::{
+use super::{
+    Exit,
+    args::{Permissions, PlanArgs},
+    context::Context,
+};
+use crate::{
     Error, Result, Status,
     ops::{PlanOptions, Session, Survey},
     plan::Plan,
-    prose::shell_word,
-    workspace::write_atomically,
-};
-
-use super::{
-    Context, Exit,
-    args::{Permissions, PlanArgs},
+    source::write_atomically,
+    text::shell_word,
 };
 
 pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {

@@ -6,33 +6,34 @@ use std::{
     time::Duration,
 };
 
-use byline::{forem::Event, prose::printable, report::Terminal};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::{forem::Progress, report::Terminal, text::printable};
 
 /// Shorter runs are over before a bar could be read.
 const FEWEST_WRITES: usize = 3;
 const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 
-pub struct Progress {
+pub struct Meter {
     terminal: Terminal,
     bar: Mutex<Option<ProgressBar>>,
 }
 
-impl Progress {
+impl Meter {
     pub fn new(terminal: Terminal) -> Self {
         Self { terminal, bar: Mutex::default() }
     }
 
-    pub fn show(&self, event: Event) {
+    pub fn show(&self, event: Progress) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            Event::Writing { index, total, path } if total >= FEWEST_WRITES => {
+            Progress::Writing { index, total, path } if total >= FEWEST_WRITES => {
                 let bar = bar.get_or_insert_with(|| new_bar(total));
                 bar.set_position(index as u64);
                 bar.set_message(printable(path).into_owned());
             }
-            Event::Verifying => bar.take().iter().for_each(ProgressBar::finish_and_clear),
-            Event::Waiting { duration, reason } if duration >= SHORTEST_WAIT => {
+            Progress::Verifying => bar.take().iter().for_each(ProgressBar::finish_and_clear),
+            Progress::Waiting { duration, reason } if duration >= SHORTEST_WAIT => {
                 let note =
                     self.terminal.note(&format!("waiting {} s for {reason}", duration.as_secs_f32().ceil()));
                 let say = || _ = anstream::stderr().write_all(note.as_bytes());

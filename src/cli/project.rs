@@ -1,51 +1,53 @@
 //! `byline init`, `byline import` and `byline forget`.
 
-use byline::{
-    Result,
-    github::write_workflows,
-    ops::{self, ImportOptions, Session},
-    report::json::PlanReport,
-};
 use serde_json::json;
 
 use super::{
-    Context, Exit,
+    Exit,
     args::{ImportArgs, InitArgs},
+    context::Context,
+};
+use crate::{
+    Result,
+    github::write_workflows,
+    ops::{self, Session},
+    report::PlanReport,
+    setup::{self, ImportOptions},
 };
 
 pub fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
     let console = &context.console;
-    let (mut workspace, mut setup) = ops::init(&context.dir, args.site_url.as_ref())?;
+    let (mut workspace, mut done) = setup::init(&context.dir, args.site_url.as_ref())?;
     if args.github {
-        write_workflows(&workspace, &args.action.clone().unwrap_or_default(), &mut setup)?;
+        write_workflows(&workspace, &args.action.clone().unwrap_or_default(), &mut done)?;
     }
     // What was set up is shown even if the server cannot be reached.
     let connected = context.credentials(&workspace).map(|credentials| context.connect(credentials));
-    let corrected = setup.correct_guesses(&mut workspace, connected.iter().flatten().next());
-    console.show(|terminal| terminal.initialized(&setup));
+    let corrected = done.correct_guesses(&mut workspace, connected.iter().flatten().next());
+    console.show(|terminal| terminal.initialized(&done));
     corrected?;
     let reader = match connected {
         Ok(reader) => reader?,
         Err(lack) => {
             let advice =
                 format!("{}, so no article was looked up. {}", lack.message, lack.hint.unwrap_or_default());
-            console.report(|| json!({ "setup": setup, "plan": null }), |terminal| terminal.note(&advice));
+            console.report(|| json!({ "setup": done, "plan": null }), |terminal| terminal.note(&advice));
             let has_articles =
-                setup.adoption.as_ref().is_some_and(|found| found.articles > 0) || setup.site.is_some();
+                done.adoption.as_ref().is_some_and(|found| found.articles > 0) || done.site.is_some();
             console.next(if has_articles { "byline init" } else { "byline import" });
             return Ok(Exit::Done);
         }
     };
-    let plan = ops::record_bases(&Session::new(workspace, reader))?;
+    let plan = setup::record_bases(&Session::new(workspace, reader))?;
     let is_empty = plan.unchanged == 0 && plan.changes.is_empty() && plan.problems.is_empty();
     console.report(
-        || json!({ "setup": setup, "plan": PlanReport::from(&plan) }),
+        || json!({ "setup": done, "plan": PlanReport::from(&plan) }),
         |terminal| match is_empty {
             true => terminal.heading(&format!("Connected to {} as {}.", plan.host, plan.account.username)),
             false => terminal.first_comparison(&plan),
         },
     );
-    console.next(if is_empty && setup.site.is_none() { "byline import" } else { "byline plan" });
+    console.next(if is_empty && done.site.is_none() { "byline import" } else { "byline plan" });
     Ok(Exit::Done)
 }
 
@@ -56,7 +58,7 @@ pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
         drafts: args.drafts,
         images: args.images,
     };
-    let imported = ops::import(&session, &options)?;
+    let imported = setup::import(&session, &options)?;
     context.console.report(|| &imported, |terminal| terminal.imported(&imported));
     if !imported.imported.is_empty() {
         context.console.next("git add -A && git commit -m 'Import articles'");

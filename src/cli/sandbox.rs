@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use byline::{
-    Error, Result,
-    sandbox::{KEY, Options, Server, Site},
-};
+use crate::sandbox::{KEY, Options, Server, Site};
 
-use super::{Context, Exit, args::SandboxArgs};
+use super::{Exit, args::SandboxArgs, context::Context};
+use crate::{Error, Result};
 
 pub fn run(context: &Context, args: &SandboxArgs) -> Result<Exit> {
     let latency = Duration::from_millis(args.latency);

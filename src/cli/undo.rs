@@ -1,17 +1,18 @@
 //! `byline history`, `byline pull`, `byline rollback` and `byline undo`.
 
-use byline::{
-    Error, Result,
-    ledger::Recorder,
-    ops::{self, Proposal, PullOptions, PullResult, Shown, Survey},
-    prose::printable,
-    report::{Redact, json::ShownReport},
-};
 use serde_json::json;
 
 use super::{
-    Context, Exit, apply,
+    Exit, apply,
     args::{HistoryArgs, PullArgs, Reversal, RollbackArgs, UndoArgs},
+    context::Context,
+};
+use crate::{
+    Error, Result,
+    ledger::Recorder,
+    ops::{self, Proposal, PullOptions, PullResult, Shown, Survey},
+    report::{Redact, ShownReport},
+    text::printable,
 };
 
 pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {

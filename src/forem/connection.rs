@@ -12,11 +12,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
-    ApiKey, Clock, Failure, Host, Response, Transport,
-    pace::{Kind, Pacer},
-    transport::MAX_RESPONSE_BYTES,
+    clock::Clock,
+    key::ApiKey,
+    pace::{Pacer, Quota},
+    transport::{Failure, MAX_RESPONSE_BYTES, Response, Transport},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, content::Host};
 
 /// The longest `Retry-After` that is worth waiting for. Forem's own longest is 300 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
@@ -34,11 +35,11 @@ pub struct Connection {
 pub struct Watch {
     /// Once set, no further write starts.
     pub interrupted: Arc<AtomicBool>,
-    pub on_event: Arc<dyn Fn(Event<'_>) + Send + Sync>,
+    pub on_event: Arc<dyn Fn(Progress<'_>) + Send + Sync>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Event<'a> {
+pub enum Progress<'a> {
     /// The write at `index` of `total`, counted from 0, is next.
     Writing { index: usize, total: usize, path: &'a str },
     /// Every write has been sent, and is being read back.
@@ -54,7 +55,7 @@ impl Default for Watch {
 }
 
 impl Watch {
-    pub fn tell(&self, event: Event<'_>) {
+    pub fn tell(&self, event: Progress<'_>) {
         (self.on_event)(event);
     }
 
@@ -63,7 +64,7 @@ impl Watch {
     }
 }
 
-pub(super) struct Paced {
+pub struct Paced {
     pub connection: Connection,
     pacer: Mutex<Pacer>,
 }
@@ -77,12 +78,12 @@ impl Paced {
         self.pacer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn delay(&self, kind: Kind) -> Duration {
+    pub fn delay(&self, kind: Quota) -> Duration {
         self.pacer().delay(kind, self.connection.clock.now())
     }
 
     /// Waits until a request of `kind` may go out, and counts it. Returns the time.
-    pub fn take_turn(&self, kind: Kind) -> Timestamp {
+    pub fn take_turn(&self, kind: Quota) -> Timestamp {
         loop {
             let (mut pacer, now) = (self.pacer(), self.connection.clock.now());
             let delay = pacer.delay(kind, now);
@@ -98,7 +99,7 @@ impl Paced {
 
 impl Connection {
     /// How long a 429 says to wait.
-    pub(super) fn retry_after(&self, response: &Response) -> Result<Duration> {
+    pub fn retry_after(&self, response: &Response) -> Result<Duration> {
         match response.retry_after.unwrap_or(Duration::from_secs(5)) {
             wait if wait > LONGEST_WAIT => {
                 let message = format!("{} asks to wait {} seconds", self.host, wait.as_secs());
@@ -109,7 +110,7 @@ impl Connection {
     }
 
     /// The server's own words in an error response, if it is JSON or plain text.
-    pub(super) fn message(&self, response: &Response) -> Option<String> {
+    pub fn message(&self, response: &Response) -> Option<String> {
         #[derive(Deserialize)]
         struct Body {
             error: String,
@@ -122,7 +123,7 @@ impl Connection {
         Some(self.key.redact(&message).chars().take(2000).collect())
     }
 
-    pub(super) fn refusal(&self, response: &Response) -> Error {
+    pub fn refusal(&self, response: &Response) -> Error {
         let (host, status) = (&self.host, response.status);
         let said = self.message(response).map(|message| format!(": {message}")).unwrap_or_default();
         match status {
@@ -138,7 +139,7 @@ impl Connection {
         }
     }
 
-    pub(super) fn failure(&self, failure: &Failure) -> Error {
+    pub fn failure(&self, failure: &Failure) -> Error {
         match failure {
             Failure::NotSent(cause) | Failure::Unanswered(cause) => {
                 Error::new(format!("cannot reach {}: {cause}", self.host))
@@ -153,7 +154,7 @@ impl Connection {
         }
     }
 
-    pub(super) fn unreadable(&self, response: &Response, cause: &serde_json::Error) -> Error {
+    pub fn unreadable(&self, response: &Response, cause: &serde_json::Error) -> Error {
         let what = match response.body.trim_ascii_start().first() {
             Some(b'<') => "a web page instead of JSON".to_owned(),
             _ => format!("JSON that byline cannot read ({})", self.key.redact(&cause.to_string())),

@@ -20,7 +20,7 @@ impl ApiKey {
         Self("".into())
     }
 
-    pub(super) fn expose(&self) -> &str {
+    pub fn expose(&self) -> &str {
         self.0.expose_secret()
     }
 

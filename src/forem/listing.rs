@@ -7,10 +7,14 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{Account, Reader, Stats, reader::Page};
+use super::{
+    reader::{ListingPage, Reader},
+    wire::Stats,
+};
 use crate::{
     Error, Result,
-    article::{ArticleId, Digest, Live},
+    content::{Account, ArticleId, Live},
+    text::Digest,
 };
 
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
@@ -54,8 +58,8 @@ struct Cursor {
 #[derive(Clone, Copy, Debug)]
 pub struct Checked {
     /// `None` for an article that is about to be created.
-    pub(super) id: Option<ArticleId>,
-    pub(super) at: Timestamp,
+    pub id: Option<ArticleId>,
+    pub at: Timestamp,
 }
 
 impl Listing {
@@ -254,7 +258,7 @@ impl Listing {
         Ok(None)
     }
 
-    fn absorb(&mut self, reader: &Reader, page: Page, offset: usize) -> Vec<ArticleId> {
+    fn absorb(&mut self, reader: &Reader, page: ListingPage, offset: usize) -> Vec<ArticleId> {
         self.last_answered_at = reader.clock().now();
         self.last_latency = reader.clock().since(page.asked_at);
         let rows = page.articles.into_iter().enumerate().map(|(index, article)| {

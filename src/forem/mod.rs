@@ -3,22 +3,30 @@
 mod clock;
 mod connection;
 mod download;
+pub(crate) mod fields;
 mod key;
 mod listing;
 mod pace;
+mod payload;
 mod reader;
+mod token;
 mod transport;
 mod wire;
 mod writer;
 
-pub use clock::{Clock, SkippingClock, SystemClock};
-pub use connection::{Connection, Event, Watch};
-pub use download::{Download, Downloader};
-pub use key::ApiKey;
-pub use listing::{Checked, Listing, WINDOW, WRITES_PER_READ};
-pub use reader::Reader;
-pub use transport::{Failure, Http, Request, Response, Transport};
-pub use wire::{Receipt, Stats};
-pub(crate) use writer::{Sent, Writer};
-
-pub use crate::account::{Account, Host};
+pub use self::{
+    clock::{Clock, SkippingClock, SystemClock},
+    connection::{Connection, Progress, Watch},
+    download::{Download, Downloader},
+    fields::{
+        Stored, carry_labels, drop_labels, lost_from_title, original_cover, same_but_for_labels,
+        stored_title, was_tagged,
+    },
+    key::ApiKey,
+    listing::{Checked, Listing, WINDOW, WRITES_PER_READ},
+    reader::Reader,
+    token::Token,
+    transport::{Failure, Http, Request, Response, Transport},
+    wire::{Receipt, Stats},
+    writer::{Sent, Writer},
+};

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 const MARGIN: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Quota {
     Read,
     Update,
     Create { published: bool },
@@ -49,22 +49,22 @@ impl Default for Pacer {
 }
 
 impl Pacer {
-    pub fn delay(&self, kind: Kind, now: Timestamp) -> Duration {
+    pub fn delay(&self, kind: Quota, now: Timestamp) -> Duration {
         match kind {
-            Kind::Read => self.reads_per_second.delay(now).max(self.reads_per_minute.delay(now)),
-            Kind::Update => self.writes.delay(now),
-            Kind::Create { .. } => self.writes.delay(now).max(self.published_creates.delay(now)),
+            Quota::Read => self.reads_per_second.delay(now).max(self.reads_per_minute.delay(now)),
+            Quota::Update => self.writes.delay(now),
+            Quota::Create { .. } => self.writes.delay(now).max(self.published_creates.delay(now)),
         }
     }
 
-    pub fn count(&mut self, kind: Kind, now: Timestamp) {
-        if kind == Kind::Read {
+    pub fn count(&mut self, kind: Quota, now: Timestamp) {
+        if kind == Quota::Read {
             self.reads_per_second.count(now);
             self.reads_per_minute.count(now);
         } else {
             self.writes.count(now);
         }
-        if kind == (Kind::Create { published: true }) {
+        if kind == (Quota::Create { published: true }) {
             self.published_creates.count(now);
         }
     }
@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     /// The millisecond at which the last of `requests` goes out, each as early as allowed.
-    fn last_departure(kind: Kind, requests: usize) -> i64 {
+    fn last_departure(kind: Quota, requests: usize) -> i64 {
         let (mut pacer, mut now) = (Pacer::default(), Timestamp::UNIX_EPOCH);
         for _ in 0..requests {
             now += pacer.delay(kind, now);
@@ -102,11 +102,11 @@ mod tests {
 
     #[test]
     fn each_limit_holds_back_the_request_that_would_break_it() {
-        assert_eq!(last_departure(Kind::Read, 3), 0);
-        assert_eq!(last_departure(Kind::Read, 4), 1_050);
-        assert_eq!(last_departure(Kind::Read, 31), 60_050);
-        assert_eq!(last_departure(Kind::Update, 31), 31_500);
-        assert_eq!(last_departure(Kind::Create { published: false }, 11), 10_500);
-        assert_eq!(last_departure(Kind::Create { published: true }, 11), 30_050);
+        assert_eq!(last_departure(Quota::Read, 3), 0);
+        assert_eq!(last_departure(Quota::Read, 4), 1_050);
+        assert_eq!(last_departure(Quota::Read, 31), 60_050);
+        assert_eq!(last_departure(Quota::Update, 31), 31_500);
+        assert_eq!(last_departure(Quota::Create { published: false }, 11), 10_500);
+        assert_eq!(last_departure(Quota::Create { published: true }, 11), 30_050);
     }
 }

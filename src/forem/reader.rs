@@ -8,21 +8,28 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Account, ApiKey, Clock, Connection, Event, Failure, Host, Request, Response, Watch, connection::Paced,
-    pace::Kind, wire,
+    clock::Clock,
+    connection::{Connection, Paced, Progress, Watch},
+    key::ApiKey,
+    pace::Quota,
+    transport::{Failure, Request, Response},
+    wire,
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    content::{Account, Host},
+};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const RETRIES: u32 = 3;
-pub(super) const THROTTLED_RETRIES: u32 = 8;
+pub const THROTTLED_RETRIES: u32 = 8;
 
 #[derive(Clone)]
 pub struct Reader {
-    pub(super) paced: Arc<Paced>,
+    pub paced: Arc<Paced>,
 }
 
-pub(super) struct Page {
+pub struct ListingPage {
     pub articles: Vec<wire::Article>,
     /// When the request went out. The server looked at some moment after that.
     pub asked_at: Timestamp,
@@ -64,9 +71,9 @@ impl Reader {
     }
 
     /// Waits as long as a 429 says.
-    pub(super) fn back_off(&self, response: &Response) -> Result<()> {
+    pub fn back_off(&self, response: &Response) -> Result<()> {
         let duration = self.paced.connection.retry_after(response)?;
-        self.watch().tell(Event::Waiting { duration, reason: "the server's rate limit" });
+        self.watch().tell(Progress::Waiting { duration, reason: "the server's rate limit" });
         self.wait(duration)
     }
 
@@ -87,10 +94,10 @@ impl Reader {
     }
 
     /// `/me/all` is the one read that shows drafts and scheduled posts and is never cached.
-    pub(super) fn page(&self, number: usize, size: usize) -> Result<Page> {
+    pub fn page(&self, number: usize, size: usize) -> Result<ListingPage> {
         let (response, asked_at) =
             self.get(&format!("/api/articles/me/all?page={number}&per_page={size}"))?;
-        Ok(Page { articles: self.json(&response)?, asked_at })
+        Ok(ListingPage { articles: self.json(&response)?, asked_at })
     }
 
     fn json<T: DeserializeOwned>(&self, response: &Response) -> Result<T> {
@@ -105,7 +112,7 @@ impl Reader {
         let connection = &self.paced.connection;
         let (mut failures, mut throttled) = (0, 0);
         loop {
-            let asked_at = self.paced.take_turn(Kind::Read);
+            let asked_at = self.paced.take_turn(Quota::Read);
             let request = Request { method: Method::GET, target: target.to_owned(), body: Vec::new() };
             match connection.transport.send(request) {
                 Ok(response) if response.status == 429 && throttled < THROTTLED_RETRIES => {

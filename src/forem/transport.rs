@@ -12,8 +12,8 @@ use reqwest::{
     header::{ACCEPT, CONTENT_TYPE, HeaderValue, RETRY_AFTER},
 };
 
-use super::{ApiKey, Host};
-use crate::{Error, Result};
+use super::key::ApiKey;
+use crate::{Error, Result, content::Host};
 
 pub const MAX_RESPONSE_BYTES: u64 = 256 * 1024 * 1024;
 const USER_AGENT: &str = concat!("byline/", env!("CARGO_PKG_VERSION"));

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Account;
-use crate::article::{ArticleId, Live, Metadata, normalize};
+use super::fields::original_cover;
+use crate::content::{Account, ArticleId, Live, Metadata};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Stats {
@@ -25,7 +25,7 @@ pub struct Receipt {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Article {
+pub struct Article {
     id: ArticleId,
     url: String,
     title: String,
@@ -57,14 +57,14 @@ enum TagList {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Organization {
+pub struct Organization {
     pub id: Option<u64>,
     username: String,
 }
 
 /// Older servers leave out the id.
 #[derive(Deserialize)]
-pub(super) struct User {
+pub struct User {
     user_id: Option<u64>,
     username: String,
 }
@@ -109,7 +109,7 @@ impl Article {
                 }
                 _ => Vec::new(),
             },
-            cover_image: given(self.cover_image).map(|address| normalize::cover(&address)),
+            cover_image: given(self.cover_image).map(|address| original_cover(&address)),
             canonical_url: given(self.canonical_url).filter(|address| *address != self.url),
             organization: self.organization.map(|organization| organization.username),
             url: self.url,

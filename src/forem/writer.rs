@@ -6,7 +6,11 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::{
-    Checked, Failure, Reader, Receipt, Request, WINDOW, pace::Kind, reader::THROTTLED_RETRIES, wire,
+    listing::{Checked, WINDOW},
+    pace::Quota,
+    reader::{Reader, THROTTLED_RETRIES},
+    transport::{Failure, Request},
+    wire::{self, Receipt},
 };
 use crate::{Result, ledger::Snapshotted};
 
@@ -87,9 +91,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn kind(write: &Snapshotted) -> Kind {
+fn kind(write: &Snapshotted) -> Quota {
     match write.id() {
-        Some(_) => Kind::Update,
-        None => Kind::Create { published: write.intent().publishes() },
+        Some(_) => Quota::Update,
+        None => Quota::Create { published: write.intent().publishes() },
     }
 }

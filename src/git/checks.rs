@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use gix::{bstr::ByteSlice, index::entry::Mode, objs::tree::EntryKind, state::InProgress};
 
 use super::{
-    Oid, Repo,
-    error::{Kind, Result},
+    error::{Cause, Result},
     lock,
     objects::{ensure_valid_path, noun},
+    oid::Oid,
+    repo::Repo,
 };
 
 impl Repo {
@@ -22,32 +23,32 @@ impl Repo {
         let index = self.ensure_can_commit_files((!dir.is_empty()).then_some(inside.as_str()))?;
         let below = index.prefixed_entries(inside.as_str().into()).unwrap_or_default();
         if below.iter().any(|entry| entry.mode.is_sparse()) {
-            return Err(Kind::Sparse(dir.into()).into());
+            return Err(Cause::Sparse(dir.into()).into());
         }
         self.ensure_dir_in_head(dir)
     }
 
     /// Checks the repository's state and the directories that lead to `paths`. Returns the index.
-    pub(super) fn ensure_can_commit_files<'a>(
+    pub fn ensure_can_commit_files<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a str>,
     ) -> Result<gix::index::File> {
         self.ensure_readable_refs()?;
         if let Some(operation) = self.gix.state() {
-            return Err(Kind::InProgress(command_of(&operation)).into());
+            return Err(Cause::InProgress(command_of(&operation)).into());
         }
         lock::ensure_free(&self.gix.index_path())?;
         let index = self.read_index()?;
         if let Some(entry) = index.entries().iter().find(|entry| entry.stage_raw() != 0) {
-            return Err(Kind::Unmerged(entry.path(&index).to_str_lossy().into_owned()).into());
+            return Err(Cause::Unmerged(entry.path(&index).to_str_lossy().into_owned()).into());
         }
         for dir in paths.into_iter().flat_map(parents).collect::<BTreeSet<_>>() {
             if let Some(entry) = index.entry_by_path(dir.into()) {
                 let kind = entry.mode.to_tree_entry_mode().map_or(EntryKind::Blob, |mode| mode.kind());
-                return Err(Kind::in_the_way(dir, noun(kind)));
+                return Err(Cause::in_the_way(dir, noun(kind)));
             }
             if index.entry_by_path(format!("{dir}/").as_str().into()).is_some_and(|e| e.mode == Mode::DIR) {
-                return Err(Kind::Sparse(dir.into()).into());
+                return Err(Cause::Sparse(dir.into()).into());
             }
             self.ensure_on_disk_is(dir, EntryKind::Tree)?;
         }
@@ -62,7 +63,7 @@ impl Repo {
             let Some(id) = tree else { break };
             tree = match self.tree(id)?.entries.iter().find(|entry| entry.filename == name) {
                 Some(entry) if !entry.mode.is_tree() => {
-                    return Err(Kind::in_the_way(dir, noun(entry.mode.kind())));
+                    return Err(Cause::in_the_way(dir, noun(entry.mode.kind())));
                 }
                 entry => entry.map(|entry| Oid(entry.oid)),
             };
@@ -72,7 +73,7 @@ impl Repo {
 }
 
 /// `a` and `a/b` for `a/b/c`.
-pub(super) fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.match_indices('/').map(|(end, _)| &path[..end])
 }
 

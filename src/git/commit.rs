@@ -6,12 +6,14 @@
 //! journal lets the next run take back what was not.
 
 use super::{
-    NewFile, Oid, Repo,
-    error::{Kind, Result},
+    NewFile,
+    error::{Cause, Result},
     index::staged,
     journal::FileChange,
     objects::ensure_valid_path,
+    oid::Oid,
     refs::RefMove,
+    repo::Repo,
 };
 
 impl Repo {
@@ -67,7 +69,7 @@ impl Repo {
     fn change_for(&self, file: &NewFile, index: &gix::index::State) -> Result<FileChange> {
         let inside = format!("{}/", file.path);
         if index.prefixed_entries(inside.as_str().into()).is_some_and(|entries| !entries.is_empty()) {
-            return Err(Kind::in_the_way(&file.path, "a directory"));
+            return Err(Cause::in_the_way(&file.path, "a directory"));
         }
         Ok(FileChange {
             path: file.path.clone(),

@@ -15,7 +15,7 @@ use super::error::{IoResult, Result};
 const SYNC_THREADS: usize = 32;
 
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Disk {
+pub enum Disk {
     Durable,
     Volatile,
 }
@@ -67,18 +67,18 @@ fn sync(path: &Path) -> io::Result<()> {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     fs::read(path).if_present(path)
 }
 
-pub(super) fn remove(path: &Path) -> Result<()> {
+pub fn remove(path: &Path) -> Result<()> {
     fs::remove_file(path).if_present(path).map(drop)
 }
 
-pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
+pub fn rename(from: &Path, to: &Path) -> Result<()> {
     fs::rename(from, to).at(to)
 }
 
-pub(super) fn create_parent(path: &Path) -> Result<()> {
+pub fn create_parent(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), |dir| fs::create_dir_all(dir).at(dir))
 }

@@ -3,17 +3,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Oid;
+use super::oid::Oid;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a git operation failed. `Display` gives the cause, and [`Error::hint`] the next step.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct Error(#[from] Kind);
+pub struct Error(#[from] Cause);
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Kind {
+pub enum Cause {
     #[error("{0} is not in a git repository")]
     NotARepository(PathBuf),
     #[error("{0} is a bare git repository")]
@@ -56,59 +56,61 @@ impl Error {
     /// What to do next, when that is known.
     pub fn hint(&self) -> Option<String> {
         Some(match &self.0 {
-            Kind::NotARepository(_) => "run `byline init` to start one".into(),
-            Kind::Bare(_) => "clone it, and run byline in the clone".into(),
-            Kind::Reftable => "run `git refs migrate --ref-format=files`".into(),
-            Kind::InProgress("bisect") => "end it with `git bisect reset`".into(),
-            Kind::InProgress(command) => format!("finish it, or run `git {command} --abort`"),
-            Kind::Unmerged(_) => "resolve the conflict and `git add` the file".into(),
-            Kind::Sparse(dir) => format!("run `git sparse-checkout add {dir}`"),
-            Kind::InTheWay { .. } => "move it out of the way, or use another folder".into(),
-            Kind::CheckedOut(_) => "switch to another branch".into(),
-            Kind::Moved(_) => "run the command again".into(),
-            Kind::GitIsBusy(_) => "wait for it to finish; if no git is running, delete that file".into(),
-            Kind::BylineIsBusy => "wait for it to finish".into(),
-            Kind::Missing(_) => "run `git fetch`, or `git fsck` to look for damage".into(),
-            Kind::Signing(_) => "check that `git commit -S` works, or turn off commit.gpgsign".into(),
-            Kind::NoGit(_) => "install git and put it on the PATH".into(),
-            Kind::Invalid { .. } | Kind::Command { .. } | Kind::Io { .. } | Kind::Library(_) => return None,
+            Cause::NotARepository(_) => "run `byline init` to start one".into(),
+            Cause::Bare(_) => "clone it, and run byline in the clone".into(),
+            Cause::Reftable => "run `git refs migrate --ref-format=files`".into(),
+            Cause::InProgress("bisect") => "end it with `git bisect reset`".into(),
+            Cause::InProgress(command) => format!("finish it, or run `git {command} --abort`"),
+            Cause::Unmerged(_) => "resolve the conflict and `git add` the file".into(),
+            Cause::Sparse(dir) => format!("run `git sparse-checkout add {dir}`"),
+            Cause::InTheWay { .. } => "move it out of the way, or use another folder".into(),
+            Cause::CheckedOut(_) => "switch to another branch".into(),
+            Cause::Moved(_) => "run the command again".into(),
+            Cause::GitIsBusy(_) => "wait for it to finish; if no git is running, delete that file".into(),
+            Cause::BylineIsBusy => "wait for it to finish".into(),
+            Cause::Missing(_) => "run `git fetch`, or `git fsck` to look for damage".into(),
+            Cause::Signing(_) => "check that `git commit -S` works, or turn off commit.gpgsign".into(),
+            Cause::NoGit(_) => "install git and put it on the PATH".into(),
+            Cause::Invalid { .. } | Cause::Command { .. } | Cause::Io { .. } | Cause::Library(_) => {
+                return None;
+            }
         })
     }
 
     pub fn is_not_a_repository(&self) -> bool {
-        matches!(self.0, Kind::NotARepository(_))
+        matches!(self.0, Cause::NotARepository(_))
     }
 }
 
-impl Kind {
-    pub(super) fn invalid(what: &'static str, value: &str) -> Error {
+impl Cause {
+    pub fn invalid(what: &'static str, value: &str) -> Error {
         Self::Invalid { what, value: value.into() }.into()
     }
 
-    pub(super) fn in_the_way(path: &str, found: &'static str) -> Error {
+    pub fn in_the_way(path: &str, found: &'static str) -> Error {
         Self::InTheWay { path: path.into(), found }.into()
     }
 }
 
 /// An error and its causes, on one line.
-pub(super) fn describe(error: &gix::Error) -> String {
+pub fn describe(error: &gix::Error) -> String {
     let mut causes: Vec<_> = error.iter_errors().map(ToString::to_string).collect();
     causes.dedup();
     causes.join(": ")
 }
 
 /// Converts gix's errors. A `From` impl would put a gix type in the public interface.
-pub(super) trait GixResult<T> {
+pub trait GixResult<T> {
     fn git(self) -> Result<T>;
 }
 
 impl<T> GixResult<T> for gix::Result<T> {
     fn git(self) -> Result<T> {
-        self.map_err(|error| Kind::Library(describe(&error)).into())
+        self.map_err(|error| Cause::Library(describe(&error)).into())
     }
 }
 
-pub(super) trait IoResult<T> {
+pub trait IoResult<T> {
     /// Names the file that the error is about.
     fn at(self, path: &Path) -> Result<T>;
 
@@ -118,7 +120,7 @@ pub(super) trait IoResult<T> {
 
 impl<T> IoResult<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Kind::Io { path: path.into(), cause }.into())
+        self.map_err(|cause| Cause::Io { path: path.into(), cause }.into())
     }
 
     fn if_present(self, path: &Path) -> Result<Option<T>> {
@@ -128,5 +130,11 @@ impl<T> IoResult<T> for io::Result<T> {
             }
             other => other.map(Some).at(path),
         }
+    }
+}
+
+impl From<Error> for crate::Error {
+    fn from(error: Error) -> Self {
+        Self { hint: error.hint(), ..Self::new(error.to_string()) }
     }
 }

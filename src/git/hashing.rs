@@ -3,8 +3,9 @@
 use gix::index::{self, entry::stat};
 
 use super::{
-    Oid, Repo,
     error::{IoResult, Result},
+    oid::Oid,
+    repo::Repo,
 };
 
 pub struct WorkTreeIds<'r> {

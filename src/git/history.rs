@@ -3,8 +3,9 @@
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use super::{
-    Oid, Repo,
-    error::{GixResult, Kind, Result},
+    error::{Cause, GixResult, Result},
+    oid::Oid,
+    repo::Repo,
 };
 
 /// Commits that HEAD does not descend from.
@@ -38,7 +39,7 @@ impl Repo {
 
     /// As the commit names them, even where a shallow clone lacks them.
     pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
-        Ok(self.read_commit(commit)?.ok_or(Kind::Missing(commit))?.parents)
+        Ok(self.read_commit(commit)?.ok_or(Cause::Missing(commit))?.parents)
     }
 
     /// Whether `commit` is HEAD or one of its ancestors, as far as this clone can see.
@@ -78,7 +79,7 @@ impl Repo {
     }
 
     /// The commits whose parents a shallow clone lacks.
-    pub(super) fn shallow_boundary(&self) -> Result<Vec<Oid>> {
+    pub fn shallow_boundary(&self) -> Result<Vec<Oid>> {
         let commits = self.gix.shallow_commits().git()?;
         Ok(commits.iter().flat_map(|commits| commits.iter().copied().map(Oid)).collect())
     }
@@ -130,7 +131,7 @@ struct Span {
 
 type Timeline = Vec<Span>;
 
-pub(super) struct History {
+pub struct History {
     /// Newest first, and never a parent before its child.
     commits: Vec<Commit>,
     positions: HashMap<Oid, usize>,
@@ -145,7 +146,7 @@ impl History {
         let mut children: HashMap<Oid, usize> = HashMap::new();
         let mut pending = Vec::from_iter(head);
         while let Some(id) = pending.pop() {
-            let mut commit = repo.read_commit(id)?.ok_or(Kind::Missing(id))?;
+            let mut commit = repo.read_commit(id)?.ok_or(Cause::Missing(id))?;
             if boundary.contains(&id) {
                 commit.parents.clear();
             }

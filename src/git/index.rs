@@ -11,15 +11,17 @@ use gix::{
 };
 
 use super::{
-    Oid, Repo, disk,
+    disk,
     error::{GixResult, Result},
+    oid::Oid,
+    repo::Repo,
 };
 
 /// What to stage at each path; `None` removes the entry.
-pub(super) type Edits<'a> = BTreeMap<&'a str, Option<(Oid, Stat)>>;
+pub type Edits<'a> = BTreeMap<&'a str, Option<(Oid, Stat)>>;
 
 /// A new index, written and synced, that waits for the lock.
-pub(super) struct PreparedIndex<'a> {
+pub struct PreparedIndex<'a> {
     repo: &'a Repo,
     edits: Edits<'a>,
     based_on: Option<Vec<u8>>,
@@ -39,7 +41,7 @@ impl PreparedIndex<'_> {
 }
 
 impl Repo {
-    pub(super) fn read_index(&self) -> Result<index::File> {
+    pub fn read_index(&self) -> Result<index::File> {
         let path = self.gix.index_path();
         if path.exists() {
             self.gix.open_index().git()
@@ -49,12 +51,12 @@ impl Repo {
     }
 
     /// The file's present size and times. Without them git compares its content, which is only slower.
-    pub(super) fn stat(&self, path: &str) -> Stat {
+    pub fn stat(&self, path: &str) -> Stat {
         let metadata = index::fs::Metadata::from_path_no_follow(&self.on_disk(path));
         metadata.ok().and_then(|metadata| Stat::from_fs(&metadata).ok()).unwrap_or_default()
     }
 
-    pub(super) fn prepare_index<'a>(&'a self, edits: Edits<'a>) -> Result<PreparedIndex<'a>> {
+    pub fn prepare_index<'a>(&'a self, edits: Edits<'a>) -> Result<PreparedIndex<'a>> {
         let based_on = disk::read(&self.gix.index_path())?;
         let mut index = self.read_index()?;
         distrust_racy_entries(&mut index);
@@ -68,7 +70,7 @@ impl Repo {
     }
 }
 
-pub(super) fn staged(index: &index::State, path: &str) -> Option<Oid> {
+pub fn staged(index: &index::State, path: &str) -> Option<Oid> {
     index.entry_by_path(path.into()).map(|entry| Oid(entry.id))
 }
 

@@ -6,10 +6,12 @@ use gix::index::entry::Stat;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Oid, Repo, disk,
+    disk,
     error::{GixResult, IoResult, Result},
     index::{Edits, staged},
     lock,
+    oid::Oid,
+    repo::Repo,
 };
 
 const JOURNAL: &str = "journal.json";
@@ -25,7 +27,7 @@ struct Journal {
 
 /// The blob that a path is about to hold, and the ones that it held before.
 #[derive(Deserialize, Serialize)]
-pub(super) struct FileChange {
+pub struct FileChange {
     pub path: String,
     pub new: Oid,
     pub in_work_tree: Option<Oid>,
@@ -35,7 +37,7 @@ pub(super) struct FileChange {
 impl Repo {
     /// Runs `write`, which may lock `locked` and change `files`. If it fails, or dies, whatever it
     /// did not commit is taken back. The caller holds the writing lock.
-    pub(super) fn journaled(
+    pub fn journaled(
         &self,
         locked: Vec<PathBuf>,
         files: Vec<FileChange>,
@@ -62,7 +64,7 @@ impl Repo {
     }
 
     /// Acts on a journal that was left behind. Safe to interrupt and repeat.
-    pub(super) fn recover(&self) -> Result<()> {
+    pub fn recover(&self) -> Result<()> {
         let path = self.own_file(JOURNAL);
         let Some(bytes) = disk::read(&path)? else { return Ok(()) };
         // A journal that does not parse was cut short, before anything else was touched.

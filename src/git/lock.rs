@@ -10,8 +10,9 @@ use std::{
 };
 
 use super::{
-    Repo, disk,
-    error::{IoResult, Kind, Result},
+    disk,
+    error::{Cause, IoResult, Result},
+    repo::Repo,
 };
 
 /// The content of each git lock file that byline takes. No lock of git's own ever holds it.
@@ -41,7 +42,7 @@ impl Repo {
         let file = open(&path)?;
         let lock = match file.try_lock() {
             Ok(()) => Lock(file),
-            Err(TryLockError::WouldBlock) => return Err(Kind::BylineIsBusy.into()),
+            Err(TryLockError::WouldBlock) => return Err(Cause::BylineIsBusy.into()),
             Err(TryLockError::Error(error)) => return Err(error).at(&path),
         };
         drop(self.lock_for_writing()?);
@@ -49,7 +50,7 @@ impl Repo {
     }
 
     /// Waits for sole use of the journal and the scratch files, then recovers from any earlier kill.
-    pub(super) fn lock_for_writing(&self) -> Result<Lock> {
+    pub fn lock_for_writing(&self) -> Result<Lock> {
         let path = self.own_file("writing");
         let file = open(&path)?;
         file.lock().at(&path)?;
@@ -59,12 +60,12 @@ impl Repo {
     }
 
     /// A file in byline's corner of the git directory.
-    pub(super) fn own_file(&self, name: &str) -> PathBuf {
+    pub fn own_file(&self, name: &str) -> PathBuf {
         self.common_dir().join("byline").join(name)
     }
 
     /// Locks each of `files` the way git does, by creating `FILE.lock`. The caller holds the writing lock.
-    pub(super) fn lock_git_files(&self, files: &[PathBuf]) -> Result<GitLocks> {
+    pub fn lock_git_files(&self, files: &[PathBuf]) -> Result<GitLocks> {
         let mark = self.own_file("mark");
         if !is_ours(&mark) {
             self.disk.write(&mark, MARK)?;
@@ -86,7 +87,7 @@ impl Repo {
 }
 
 /// Git lock files, removed on drop.
-pub(super) struct GitLocks(Vec<PathBuf>);
+pub struct GitLocks(Vec<PathBuf>);
 
 impl Drop for GitLocks {
     fn drop(&mut self) {
@@ -97,13 +98,13 @@ impl Drop for GitLocks {
 }
 
 /// Removes the lock on `file` if byline left it there.
-pub(super) fn remove_abandoned(file: &Path) -> Result<()> {
+pub fn remove_abandoned(file: &Path) -> Result<()> {
     let lock = lock_path(file);
     if is_ours(&lock) { disk::remove(&lock) } else { Ok(()) }
 }
 
 /// Fails if some other program holds the lock on `file`.
-pub(super) fn ensure_free(file: &Path) -> Result<()> {
+pub fn ensure_free(file: &Path) -> Result<()> {
     let lock = lock_path(file);
     wait_for(&lock, || Ok(!lock.exists() || is_ours(&lock)))
 }
@@ -115,7 +116,7 @@ fn wait_for(lock: &Path, mut attempt: impl FnMut() -> Result<bool>) -> Result<()
         }
         thread::sleep(PAUSE);
     }
-    Err(Kind::GitIsBusy(lock.into()).into())
+    Err(Cause::GitIsBusy(lock.into()).into())
 }
 
 /// A hard link appears together with its content, so no kill can leave a lock that is not

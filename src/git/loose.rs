@@ -8,12 +8,12 @@ use std::{cell::RefCell, fs::File, io::Read, path::PathBuf};
 use flate2::{Decompress, FlushDecompress, Status};
 use gix::objs;
 
-use super::{Oid, Repo};
+use super::{oid::Oid, repo::Repo};
 
 const LARGEST: usize = 64 * 1024;
 
 #[derive(Default)]
-pub(super) struct Buffers(RefCell<Option<Scratch>>);
+pub struct Buffers(RefCell<Option<Scratch>>);
 
 struct Scratch {
     inflater: Decompress,
@@ -22,13 +22,13 @@ struct Scratch {
 }
 
 impl Repo {
-    pub(super) fn loose_file(&self, id: Oid) -> PathBuf {
+    pub fn loose_file(&self, id: Oid) -> PathBuf {
         let hex = id.to_string();
         self.common_dir().join(format!("objects/{}/{}", &hex[..2], &hex[2..]))
     }
 
     /// `None` unless `id` is a small, sound, loose object of this `kind`.
-    pub(super) fn small_loose(&self, id: Oid, kind: objs::Kind) -> Option<Vec<u8>> {
+    pub fn small_loose(&self, id: Oid, kind: objs::Kind) -> Option<Vec<u8>> {
         let mut file = File::open(self.loose_file(id)).ok()?;
         let mut buffers = self.loose.0.borrow_mut();
         let Scratch { inflater, packed, plain } = buffers.get_or_insert_with(|| Scratch {

@@ -21,17 +21,13 @@ mod remote;
 mod repo;
 mod work_tree;
 
-pub use error::{Error, Result};
-pub use hashing::WorkTreeIds;
-pub use history::Branch;
-pub use lock::Lock;
-pub use oid::Oid;
-pub use remote::Pushed;
-pub use repo::Repo;
+pub use self::{
+    error::Error, hashing::WorkTreeIds, history::Branch, lock::Lock, oid::Oid, remote::Pushed, repo::Repo,
+};
 
 /// One name in a tree.
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Entry {
+pub struct TreeEntry {
     pub name: String,
     pub id: Oid,
     pub is_dir: bool,

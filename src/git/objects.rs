@@ -10,13 +10,15 @@ use gix::{
 };
 
 use super::{
-    NewFile, Oid, Repo,
-    error::{GixResult, Kind, Result, describe},
+    NewFile,
+    error::{Cause, GixResult, Result, describe},
+    oid::Oid,
+    repo::Repo,
 };
 
 impl Repo {
     /// Writes and syncs a commit that adds `files` to `parent`. Returns `parent` if it has them already.
-    pub(super) fn write_commit(&self, parent: Option<Oid>, files: &[NewFile], message: &str) -> Result<Oid> {
+    pub fn write_commit(&self, parent: Option<Oid>, files: &[NewFile], message: &str) -> Result<Oid> {
         let base = parent.map(|parent| self.entry_at(parent, "")).transpose()?.flatten();
         let mut written = Vec::new();
         let mut additions = Vec::new();
@@ -36,11 +38,11 @@ impl Repo {
         Ok(commit)
     }
 
-    pub(super) fn write_blob(&self, bytes: &[u8]) -> Result<Oid> {
+    pub fn write_blob(&self, bytes: &[u8]) -> Result<Oid> {
         Ok(Oid(self.gix.write_blob(bytes).git()?.detach()))
     }
 
-    pub(super) fn sync_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+    pub fn sync_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
         let root = self.common_dir().join("objects");
         self.disk.sync(&root, &ids.into_iter().map(|id| self.loose_file(id)).collect::<Vec<PathBuf>>())
     }
@@ -70,13 +72,13 @@ impl Repo {
             }
             let (mode, id) = entries.entry(rest.into()).or_insert((EntryKind::Blob.into(), addition.blob.0));
             if !mode.is_blob() {
-                return Err(Kind::in_the_way(addition.path, noun(mode.kind())));
+                return Err(Cause::in_the_way(addition.path, noun(mode.kind())));
             }
             *id = addition.blob.0;
         }
         for ((name, path), additions) in subdirs {
             let base = match entries.get(name.as_bytes()) {
-                Some((mode, _)) if !mode.is_tree() => return Err(Kind::in_the_way(path, noun(mode.kind()))),
+                Some((mode, _)) if !mode.is_tree() => return Err(Cause::in_the_way(path, noun(mode.kind()))),
                 entry => entry.map(|&(_, id)| Oid(id)),
             };
             entries
@@ -104,14 +106,14 @@ impl Repo {
             message: format!("{}\n", message.trim_end().replace('\0', "")).into(),
             extra_headers: Vec::new(),
         };
-        let not_signed = |error| Kind::Signing(describe(&error));
+        let not_signed = |error| Cause::Signing(describe(&error));
         if let Some(options) = self.gix.commit_signing_options_if_enabled().map_err(not_signed)? {
             commit = commit.sign(options).map_err(not_signed)?;
         }
         Ok(Oid(self.gix.write_object(commit).git()?.detach()))
     }
 
-    pub(super) fn committer(&self) -> Result<Signature> {
+    pub fn committer(&self) -> Result<Signature> {
         self.identity(self.gix.committer())
     }
 
@@ -136,7 +138,7 @@ struct Addition<'a> {
     blob: Oid,
 }
 
-pub(super) fn noun(kind: EntryKind) -> &'static str {
+pub fn noun(kind: EntryKind) -> &'static str {
     match kind {
         EntryKind::Tree => "a directory",
         EntryKind::Blob | EntryKind::BlobExecutable => "a file",
@@ -146,11 +148,11 @@ pub(super) fn noun(kind: EntryKind) -> &'static str {
 }
 
 /// Refuses what git would refuse to check out, such as `..` and any spelling of `.git`.
-pub(super) fn ensure_valid_path(path: &str) -> Result<()> {
+pub fn ensure_valid_path(path: &str) -> Result<()> {
     let options =
         component::Options { protect_windows: cfg!(windows), protect_hfs: true, protect_ntfs: true };
     let is_valid = |name: &str| {
         !matches!(name, "." | "..") && !name.contains('\0') && component(name.into(), None, options).is_ok()
     };
-    if path.split('/').all(is_valid) { Ok(()) } else { Err(Kind::invalid("path", path)) }
+    if path.split('/').all(is_valid) { Ok(()) } else { Err(Cause::invalid("path", path)) }
 }

@@ -2,12 +2,12 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::error::{Error, Kind};
+use super::error::{Cause, Error, Result};
 
 /// The id of a commit, tree or blob.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Oid(pub(super) gix::ObjectId);
+pub struct Oid(pub gix::ObjectId);
 
 impl Oid {
     /// The first seven hex digits.
@@ -26,7 +26,7 @@ impl FromStr for Oid {
     type Err = Error;
 
     fn from_str(hex: &str) -> Result<Self, Error> {
-        gix::ObjectId::from_hex(hex.as_bytes()).map(Self).map_err(|_| Kind::invalid("object id", hex))
+        gix::ObjectId::from_hex(hex.as_bytes()).map(Self).map_err(|_| Cause::invalid("object id", hex))
     }
 }
 

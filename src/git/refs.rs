@@ -12,14 +12,16 @@ use std::{
 use gix::refs::FullName;
 
 use super::{
-    Oid, Repo, disk,
-    error::{GixResult, IoResult, Kind, Result},
+    disk,
+    error::{Cause, GixResult, IoResult, Result},
+    oid::Oid,
+    repo::Repo,
 };
 
-pub(super) const HEAD: &str = "HEAD";
+pub const HEAD: &str = "HEAD";
 
 /// A change to one ref.
-pub(super) struct RefMove<'a> {
+pub struct RefMove<'a> {
     /// A full name, or `HEAD` when it is detached.
     pub name: &'a str,
     pub from: Option<Oid>,
@@ -71,43 +73,47 @@ impl Repo {
     }
 
     /// gix would read a reftable repository as an empty one.
-    pub(super) fn ensure_readable_refs(&self) -> Result<()> {
+    pub fn ensure_readable_refs(&self) -> Result<()> {
         match self.setting("extensions.refStorage").as_deref() {
             None | Some("files") => Ok(()),
-            Some(_) => Err(Kind::Reftable.into()),
+            Some(_) => Err(Cause::Reftable.into()),
         }
     }
 
     /// The ref that a commit on HEAD moves.
-    pub(super) fn head_ref(&self) -> Result<String> {
+    pub fn head_ref(&self) -> Result<String> {
         Ok(self.gix.head_name().git()?.map_or_else(|| HEAD.into(), |name| name.as_bstr().to_string()))
     }
 
     /// Fails if any worktree stands on the ref.
-    pub(super) fn ensure_not_checked_out(&self, full_name: &str) -> Result<()> {
+    pub fn ensure_not_checked_out(&self, full_name: &str) -> Result<()> {
         let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
         let checked_out = linked.map(|dir| dir.path()).chain([self.common_dir().into()]).any(|git_dir| {
             fs::read_to_string(git_dir.join(HEAD))
                 .is_ok_and(|head| head.trim_end().strip_prefix("ref: ") == Some(full_name))
         });
-        if checked_out || full_name == HEAD { Err(Kind::CheckedOut(full_name.into()).into()) } else { Ok(()) }
+        if checked_out || full_name == HEAD {
+            Err(Cause::CheckedOut(full_name.into()).into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Moves a ref that is not checked out. The caller holds the writing lock.
-    pub(super) fn move_ref(&self, name: &str, from: Option<Oid>, to: Oid, message: &str) -> Result<()> {
+    pub fn move_ref(&self, name: &str, from: Option<Oid>, to: Oid, message: &str) -> Result<()> {
         let change = RefMove { name, from, to, is_head: false, message };
         self.journaled(self.ref_files(&change), Vec::new(), |files| self.swap_ref(&change, files, || Ok(())))
     }
 
     /// The files that must be locked for `change`.
-    pub(super) fn ref_files(&self, change: &RefMove<'_>) -> Vec<PathBuf> {
+    pub fn ref_files(&self, change: &RefMove<'_>) -> Vec<PathBuf> {
         change.names().map(|name| self.home_of(name).join(name)).collect()
     }
 
     /// Locks `files` and, if the ref is still where it was, runs `just_before` and moves it.
     ///
     /// Syncing happens outside the locks, so that a kill is unlikely to find them held.
-    pub(super) fn swap_ref(
+    pub fn swap_ref(
         &self,
         change: &RefMove<'_>,
         files: &[PathBuf],
@@ -119,7 +125,7 @@ impl Repo {
         let locks = self.lock_git_files(files)?;
         if self.reference(change.name)? != change.from || (change.is_head && self.head_ref()? != change.name)
         {
-            return Err(Kind::Moved(change.name.into()).into());
+            return Err(Cause::Moved(change.name.into()).into());
         }
         just_before()?;
         if change.from != Some(change.to) {
@@ -156,8 +162,8 @@ impl Repo {
     }
 }
 
-pub(super) fn ensure_valid_name(full_name: &str) -> Result<()> {
+pub fn ensure_valid_name(full_name: &str) -> Result<()> {
     let valid =
         (full_name == HEAD || full_name.starts_with("refs/")) && FullName::try_from(full_name).is_ok();
-    if valid { Ok(()) } else { Err(Kind::invalid("ref name", full_name)) }
+    if valid { Ok(()) } else { Err(Cause::invalid("ref name", full_name)) }
 }

@@ -11,9 +11,11 @@ use std::{
 use regex::Regex;
 
 use super::{
-    NewFile, Oid, Repo,
-    error::{Kind, Result},
+    NewFile,
+    error::{Cause, Result},
+    oid::Oid,
     refs::ensure_valid_name,
+    repo::Repo,
 };
 
 const PLAIN_PUSH: [&str; 4] = ["--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules"];
@@ -39,7 +41,7 @@ impl<'a> RemoteBranch<'a> {
     fn new(remote: &'a str, branch: &str) -> Result<Self> {
         ensure_valid_remote(remote)?;
         let theirs = format!("refs/heads/{branch}");
-        ensure_valid_name(&theirs).map_err(|_| Kind::invalid("branch name", branch))?;
+        ensure_valid_name(&theirs).map_err(|_| Cause::invalid("branch name", branch))?;
         Ok(Self { remote, theirs, tracking: format!("refs/remotes/{remote}/{branch}") })
     }
 }
@@ -157,7 +159,7 @@ impl Repo {
     pub fn commit_named(&self, revision: &str) -> Result<Oid> {
         revision.parse().or_else(|_| {
             let args = ["--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")];
-            self.run("rev-parse", &args).map_err(|_| Kind::invalid("commit", revision))?.trim().parse()
+            self.run("rev-parse", &args).map_err(|_| Cause::invalid("commit", revision))?.trim().parse()
         })
     }
 
@@ -167,7 +169,7 @@ impl Repo {
     }
 
     /// Whether the clone was made with a filter, so that objects may still be on the remote.
-    pub(super) fn is_partial(&self) -> bool {
+    pub fn is_partial(&self) -> bool {
         let config = self.gix.config_snapshot();
         let is_promisor = |remote| config.boolean(format!("remote.{remote}.promisor").as_str()) == Some(true);
         self.setting("extensions.partialClone").is_some()
@@ -175,7 +177,7 @@ impl Repo {
     }
 
     /// Git fetches a promised object as soon as it is asked about it.
-    pub(super) fn fetch_promised(&self, id: Oid) -> Result<()> {
+    pub fn fetch_promised(&self, id: Oid) -> Result<()> {
         self.run("cat-file", &["-t", &id.to_string()]).map(drop)
     }
 
@@ -237,14 +239,14 @@ fn fetch(git: Command, remote: &str, options: &[&str], ids: &[Oid]) -> Result<()
 
 fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<String> {
     git.arg(command).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = git.spawn().map_err(Kind::NoGit)?;
+    let mut child = git.spawn().map_err(Cause::NoGit)?;
     let stdin = child.stdin.take();
     let output = thread::scope(|scope| {
         // If git stops reading, its exit status tells why.
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
         child.wait_with_output()
     })
-    .map_err(Kind::NoGit)?;
+    .map_err(Cause::NoGit)?;
 
     let stdout = String::from_utf8_lossy(&output.stdout);
     if output.status.success() {
@@ -258,18 +260,18 @@ fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<St
         stderr.lines().chain(rejections).map(str::trim_end).filter(|l| !l.is_empty()).collect();
     let message = if lines.is_empty() { output.status.to_string() } else { lines.join("\n") };
     let message = without_credentials(&message).replace(|c: char| c.is_control() && c != '\n', " ");
-    Err(Kind::Command { command: command.into(), message }.into())
+    Err(Cause::Command { command: command.into(), message }.into())
 }
 
 fn ensure_valid_remote(remote: &str) -> Result<()> {
     if remote.starts_with('-') || ensure_valid_name(&format!("refs/remotes/{remote}/HEAD")).is_err() {
-        return Err(Kind::invalid("remote name", &without_credentials(remote)));
+        return Err(Cause::invalid("remote name", &without_credentials(remote)));
     }
     Ok(())
 }
 
 /// Removes passwords from the URLs in `text`, and over HTTP user names too, which are often tokens.
-pub(super) fn without_credentials(text: &str) -> String {
+pub fn without_credentials(text: &str) -> String {
     static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u:(https?://))[^/ \n]*@|(://)[^/ \n:]*:[^/ \n]*@").expect("the pattern is valid")
     });

@@ -9,11 +9,12 @@ use std::{
 use gix::{bstr::ByteSlice, objs, remote::Direction};
 
 use super::{
-    Entry, Oid,
+    TreeEntry,
     disk::{self, Disk},
-    error::{GixResult, IoResult, Kind, Result},
+    error::{Cause, GixResult, IoResult, Result},
     history::History,
     loose,
+    oid::Oid,
     remote::without_credentials,
 };
 
@@ -21,10 +22,10 @@ const OBJECT_CACHE_BYTES: usize = 1 << 20;
 
 /// A git repository with a work tree.
 pub struct Repo {
-    pub(super) gix: gix::Repository,
-    pub(super) disk: Disk,
-    pub(super) history: RefCell<Option<History>>,
-    pub(super) loose: loose::Buffers,
+    pub gix: gix::Repository,
+    pub disk: Disk,
+    pub history: RefCell<Option<History>>,
+    pub loose: loose::Buffers,
     work_dir: PathBuf,
     common_dir: PathBuf,
 }
@@ -40,7 +41,7 @@ impl Repo {
     pub fn discover(dir: &Path) -> Result<Self> {
         let dir = canonical(dir)?;
         match gix::discover(&dir) {
-            Err(error) if error.is_not_found() => Err(Kind::NotARepository(dir).into()),
+            Err(error) if error.is_not_found() => Err(Cause::NotARepository(dir).into()),
             opened => Self::new(opened.git()?),
         }
     }
@@ -51,8 +52,8 @@ impl Repo {
         Self::new(gix::init(canonical(dir)?).git()?)
     }
 
-    pub(super) fn new(mut gix: gix::Repository) -> Result<Self> {
-        let work_dir = canonical(gix.workdir().ok_or_else(|| Kind::Bare(gix.git_dir().into()))?)?;
+    pub fn new(mut gix: gix::Repository) -> Result<Self> {
+        let work_dir = canonical(gix.workdir().ok_or_else(|| Cause::Bare(gix.git_dir().into()))?)?;
         let common_dir = canonical(gix.common_dir())?;
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
         Ok(Self {
@@ -147,12 +148,12 @@ impl Repo {
     }
 
     /// The files and directories of a tree, in git's order. Submodules are left out.
-    pub fn entries(&self, tree: Oid) -> Result<Vec<Entry>> {
+    pub fn entries(&self, tree: Oid) -> Result<Vec<TreeEntry>> {
         self.entries_where(tree, |_| true)
     }
 
     /// Those of [`Self::entries`] whose name is `wanted`.
-    pub fn entries_where(&self, tree: Oid, wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<Entry>> {
+    pub fn entries_where(&self, tree: Oid, wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<TreeEntry>> {
         let read = || Ok(self.object(tree)?.try_into_tree().git()?.detach().data);
         let data: Result<_> = self.small_loose(tree, objs::Kind::Tree).map_or_else(read, Ok);
         let mut entries = Vec::new();
@@ -160,7 +161,7 @@ impl Repo {
             let entry = entry.git()?;
             if !entry.mode.is_commit() && wanted(entry.filename) {
                 let name = entry.filename.to_str_lossy().into_owned();
-                entries.push(Entry { name, id: Oid(entry.oid.into()), is_dir: entry.mode.is_tree() });
+                entries.push(TreeEntry { name, id: Oid(entry.oid.into()), is_dir: entry.mode.is_tree() });
             }
         }
         Ok(entries)
@@ -181,7 +182,7 @@ impl Repo {
         objs::compute_hash(self.gix.object_hash(), objs::Kind::Blob, bytes).map(Oid).git()
     }
 
-    pub(super) fn tree(&self, id: Oid) -> Result<objs::Tree> {
+    pub fn tree(&self, id: Oid) -> Result<objs::Tree> {
         Ok(self.object(id)?.try_into_tree().git()?.decode().git()?.into())
     }
 
@@ -193,17 +194,17 @@ impl Repo {
         if self.is_partial() {
             self.fetch_promised(id)?;
         }
-        Ok(self.try_object(id)?.ok_or(Kind::Missing(id))?)
+        Ok(self.try_object(id)?.ok_or(Cause::Missing(id))?)
     }
 
-    pub(super) fn try_object(&self, id: Oid) -> Result<Option<gix::Object<'_>>> {
+    pub fn try_object(&self, id: Oid) -> Result<Option<gix::Object<'_>>> {
         if id.0.kind() != self.gix.object_hash() {
             return Ok(None);
         }
         self.gix.try_find_object(id.0).git()
     }
 
-    pub(super) fn setting(&self, key: &str) -> Option<String> {
+    pub fn setting(&self, key: &str) -> Option<String> {
         self.gix
             .config_snapshot()
             .string(key)

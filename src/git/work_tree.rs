@@ -5,20 +5,20 @@ use std::{fs, path::PathBuf};
 use gix::objs::tree::EntryKind;
 
 use super::{
-    Repo,
     checks::parents,
     disk::{self, Disk},
-    error::{IoResult, Kind, Result},
+    error::{Cause, IoResult, Result},
     objects::noun,
+    repo::Repo,
 };
 
 impl Repo {
-    pub(super) fn on_disk(&self, path: &str) -> PathBuf {
+    pub fn on_disk(&self, path: &str) -> PathBuf {
         path.split('/').fold(self.work_dir().into(), |dir: PathBuf, name| dir.join(name))
     }
 
     /// Fails if something other than `expected` is at `path`. Nothing at all is fine.
-    pub(super) fn ensure_on_disk_is(&self, path: &str, expected: EntryKind) -> Result<()> {
+    pub fn ensure_on_disk_is(&self, path: &str, expected: EntryKind) -> Result<()> {
         let file = self.on_disk(path);
         let found = match file.symlink_metadata().if_present(&file)? {
             None => return Ok(()),
@@ -27,10 +27,10 @@ impl Repo {
             Some(_) if file.join(".git").exists() => EntryKind::Commit,
             Some(_) => EntryKind::Tree,
         };
-        if found == expected { Ok(()) } else { Err(Kind::in_the_way(path, noun(found))) }
+        if found == expected { Ok(()) } else { Err(Cause::in_the_way(path, noun(found))) }
     }
 
-    pub(super) fn read_work_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read_work_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
         parents(path).try_for_each(|dir| self.ensure_on_disk_is(dir, EntryKind::Tree))?;
         self.ensure_on_disk_is(path, EntryKind::Blob)?;
         disk::read(&self.on_disk(path))
@@ -38,7 +38,7 @@ impl Repo {
 
     /// Replaces a file in one step, keeping its permissions. The caller has read it, which checks
     /// the path, and syncs afterwards.
-    pub(super) fn write_work_file(&self, path: &str, bytes: &[u8]) -> Result<()> {
+    pub fn write_work_file(&self, path: &str, bytes: &[u8]) -> Result<()> {
         let (file, draft) = (self.on_disk(path), self.draft_of(path));
         disk::create_parent(&file)?;
         Disk::Volatile.write(&draft, bytes)?;
@@ -49,7 +49,7 @@ impl Repo {
     }
 
     /// Removes what an unfinished write to `path` left: its draft and any empty directories.
-    pub(super) fn tidy_around(&self, path: &str) -> Result<()> {
+    pub fn tidy_around(&self, path: &str) -> Result<()> {
         disk::remove(&self.draft_of(path))?;
         for dir in parents(path).rev() {
             // Only an empty directory can be removed.

@@ -23,12 +23,12 @@ pub struct Api {
     client: Client,
     root: String,
     /// `OWNER/NAME`.
-    pub(super) repository: String,
+    pub repository: String,
     token: SecretString,
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct User {
+pub struct User {
     pub login: String,
 }
 
@@ -47,7 +47,7 @@ impl Api {
     }
 
     /// Whose token this is. GitHub tells only for a person's, and not for a workflow's or an app's.
-    pub(super) fn person(&self) -> Result<Option<User>> {
+    pub fn person(&self) -> Result<Option<User>> {
         match self.send(Method::GET, "user", None)? {
             response if response.status() == StatusCode::FORBIDDEN => Ok(None),
             response => read(response).map(Some),
@@ -55,7 +55,7 @@ impl Api {
     }
 
     /// The first item of a list that `is_wanted`. `path` starts at the repository.
-    pub(super) fn find<T: DeserializeOwned>(
+    pub fn find<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &[(&str, &str)],
@@ -75,7 +75,7 @@ impl Api {
         Ok(None)
     }
 
-    pub(super) fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &Value) -> Result<T> {
+    pub fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &Value) -> Result<T> {
         read(self.send(method, &format!("repos/{}/{path}", self.repository), Some(body))?)
     }
 

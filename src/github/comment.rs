@@ -4,8 +4,8 @@ use reqwest::Method;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 
-use super::{Api, PullRequest, marker};
-use crate::{Result, plan::Plan, report::Report, workspace::Project};
+use super::{api::Api, job::PullRequest, marker};
+use crate::{Result, plan::Plan, report::Report, source::Project};
 
 #[derive(Deserialize)]
 struct Comment {

@@ -18,13 +18,13 @@ pub struct Job {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct PullRequest {
-    pub(super) number: u64,
-    pub(super) head: Side,
+    pub number: u64,
+    pub head: Side,
     base: Side,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub(super) struct Side {
+pub struct Side {
     pub sha: String,
     /// `None` for a fork that was deleted.
     repo: Option<Repository>,
@@ -65,7 +65,7 @@ impl Job {
     }
 }
 
-pub(super) fn required(environment: impl Fn(&str) -> Option<String>, name: &str) -> Result<String> {
+pub fn required(environment: impl Fn(&str) -> Option<String>, name: &str) -> Result<String> {
     environment(name).ok_or_else(|| {
         Error::new(format!("{name} is not set")).hint("This command is for byline's GitHub Action to run.")
     })

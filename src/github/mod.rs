@@ -6,13 +6,14 @@ mod job;
 mod pull_request;
 mod workflows;
 
-pub use api::Api;
-pub use comment::post_plan;
-pub use job::{Job, PullRequest, append};
-pub use pull_request::propose;
-pub use workflows::{ActionRef, write_workflows};
-
-use crate::workspace::{Project, encode_path};
+pub use self::{
+    api::Api,
+    comment::post_plan,
+    job::{Job, append},
+    pull_request::propose,
+    workflows::{ActionRef, write_workflows},
+};
+use crate::source::{Project, encode_path};
 
 /// The start of a hidden first line, by which a later run knows what it posted for this project.
 fn marker(kind: &str, project: &Project) -> String {

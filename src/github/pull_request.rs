@@ -6,14 +6,14 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Api, marker};
+use super::{api::Api, marker};
 use crate::{
     Error, Result,
-    article::Digest,
     git::{NewFile, Oid},
     ops::{Pulled, PulledFile},
     report::Report,
-    workspace::{Project, Workspace},
+    source::{Project, Workspace},
+    text::Digest,
 };
 
 const TITLE: &str = "Bring in edits made on DEV";

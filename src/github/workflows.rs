@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::{
     Error, Result,
-    ops::Initialized,
-    workspace::{Project, Workspace},
+    setup::Initialized,
+    source::{Project, Workspace},
 };
 
 const TEMPLATES: [(&str, &str); 3] = [

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Folder, Kind, Name, Rev};
+use super::name::{Folder, Kind, Name, Rev};
 use crate::{
     Result,
     git::{Oid, Repo},
@@ -10,7 +10,7 @@ use crate::{
 
 /// Where a record was found.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Found {
+pub struct Places {
     pub in_head: bool,
     /// Under the private ref: this clone made it.
     pub own: bool,
@@ -18,13 +18,13 @@ pub struct Found {
 
 #[derive(Debug, Default)]
 pub struct Copies {
-    pub found: Found,
+    pub found: Places,
     /// More than one only if a copy has been altered.
     pub blobs: Vec<Oid>,
 }
 
 #[derive(Debug, Default)]
-pub struct Shelf {
+pub struct Directory {
     pub trees: Vec<Oid>,
     /// Trees from history, for the texts of records that only they hold.
     pub former_trees: Vec<Oid>,
@@ -35,7 +35,7 @@ pub struct Shelf {
 
 #[derive(Debug, Default)]
 pub struct Index {
-    pub shelves: BTreeMap<Folder, Shelf>,
+    pub directories: BTreeMap<Folder, Directory>,
     /// Each intent, and how far it has got.
     pub attempts: BTreeMap<Rev, Attempt>,
 }
@@ -47,7 +47,7 @@ pub struct Attempt {
     pub outcome: Option<Name>,
 }
 
-impl Found {
+impl Places {
     fn add(&mut self, other: Self) {
         self.in_head |= other.in_head;
         self.own |= other.own;
@@ -56,8 +56,8 @@ impl Found {
 
 impl Index {
     /// The union of several versions of the ledger's folder. A tree that they share is read once.
-    pub fn read(repo: &Repo, roots: &[(Oid, Found)]) -> Result<Self> {
-        let mut trees: BTreeMap<(Folder, Oid), Found> = BTreeMap::new();
+    pub fn read(repo: &Repo, roots: &[(Oid, Places)]) -> Result<Self> {
+        let mut trees: BTreeMap<(Folder, Oid), Places> = BTreeMap::new();
         for &(root, found) in roots {
             for entry in repo.entries(root)?.into_iter().filter(|entry| entry.is_dir) {
                 if let Some(folder) = Folder::parse(&entry.name) {
@@ -73,12 +73,12 @@ impl Index {
     }
 
     /// Adds from an older tree only what is gone now, so that damage which was repaired stays repaired.
-    pub fn add_new_names(&mut self, repo: &Repo, folder: Folder, tree: Oid, found: Found) -> Result<()> {
+    pub fn add_new_names(&mut self, repo: &Repo, folder: Folder, tree: Oid, found: Places) -> Result<()> {
         for entry in repo.entries(tree)? {
             match Name::parse(folder, &entry.name) {
                 Some(name) if self.copies(&name).is_none() => {
                     *self.add(name) = Copies { found, blobs: vec![entry.id] };
-                    self.shelves.entry(folder).or_default().former_trees.push(tree);
+                    self.directories.entry(folder).or_default().former_trees.push(tree);
                 }
                 _ => {}
             }
@@ -86,11 +86,11 @@ impl Index {
         Ok(())
     }
 
-    fn add_tree(&mut self, repo: &Repo, folder: Folder, tree: Oid, found: Found) -> Result<()> {
-        self.shelves.entry(folder).or_default().trees.push(tree);
+    fn add_tree(&mut self, repo: &Repo, folder: Folder, tree: Oid, found: Places) -> Result<()> {
+        self.directories.entry(folder).or_default().trees.push(tree);
         for entry in repo.entries_where(tree, |name| name.ends_with(b".json"))? {
             let Some(name) = Name::parse(folder, &entry.name) else {
-                self.shelves.entry(folder).or_default().strangers.push(entry.name);
+                self.directories.entry(folder).or_default().strangers.push(entry.name);
                 continue;
             };
             let copies = self.add(name);
@@ -113,16 +113,16 @@ impl Index {
                 attempt.outcome = Some(name.clone());
             }
         }
-        self.shelves.entry(name.folder).or_default().records.entry(name).or_default()
+        self.directories.entry(name.folder).or_default().records.entry(name).or_default()
     }
 
     pub fn copies(&self, name: &Name) -> Option<&Copies> {
-        self.shelves.get(&name.folder)?.records.get(name)
+        self.directories.get(&name.folder)?.records.get(name)
     }
 
     /// Oldest first, without outcomes that a more telling one has replaced.
     pub fn names(&self, folder: Folder) -> impl DoubleEndedIterator<Item = &Name> {
-        let names = self.shelves.get(&folder).into_iter().flat_map(|shelf| shelf.records.keys());
+        let names = self.directories.get(&folder).into_iter().flat_map(|directory| directory.records.keys());
         names.filter(|&name| {
             let outcome = self.attempts.get(&name.rev).and_then(|attempt| attempt.outcome.as_ref());
             name.kind == Kind::Intent || outcome.is_none_or(|outcome| outcome == name)

@@ -8,15 +8,17 @@ mod recorder;
 mod remote;
 mod seen;
 
-pub use name::{Folder, Kind, Name, Rev, Role};
-pub use read::{Base, Damage, IntentRecord, Ledger};
-pub use record::{
-    Agreement, Custody, Event, FileState, Intent, LiveState, Mismatch, NewRecord, Origin, Record, Source,
-    Unreadable,
+pub use self::{
+    name::{Folder, Kind, Name, Rev, Role},
+    read::{Base, Damage, IntentRecord, Ledger},
+    record::{
+        Agreement, Checkout, Event, FileState, GitStatus, Image, Intent, LiveState, Mismatch, NewRecord,
+        Origin, Record,
+    },
+    recorder::{Destination, Recorder, Snapshotted},
+    remote::{LEASE, Remote},
+    seen::{IMPORT, Seen},
 };
-pub use recorder::{Destination, Recorder, Snapshotted};
-pub use remote::{LEASE, Remote};
-pub use seen::{IMPORT, Seen};
 
 /// The ledger's folder, in the project's root.
 pub const DIR: &str = "snapshots";

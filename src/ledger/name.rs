@@ -7,7 +7,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::article::{ArticleId, Digest};
+use crate::{content::ArticleId, text::Digest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Folder {
@@ -60,7 +60,7 @@ impl Rev {
         Self(Self::prefix(run, path).0 + Digest::of_parts([run, path, salt]).prefix(4))
     }
 
-    pub(super) fn prefix(run: &str, path: &str) -> Self {
+    pub fn prefix(run: &str, path: &str) -> Self {
         Self(Digest::of_parts([run, path]).prefix(6).to_owned())
     }
 
@@ -91,7 +91,7 @@ impl Kind {
 }
 
 impl Folder {
-    pub(super) fn parse(name: &str) -> Option<Self> {
+    pub fn parse(name: &str) -> Option<Self> {
         if name == "new" { Some(Self::New) } else { name.parse().ok().map(Self::Article) }
     }
 
@@ -101,7 +101,7 @@ impl Folder {
 }
 
 impl Name {
-    pub(super) fn parse(folder: Folder, file_name: &str) -> Option<Self> {
+    pub fn parse(folder: Folder, file_name: &str) -> Option<Self> {
         let (stem, kind) = file_name.strip_suffix(".json")?.split_once('.')?;
         let mut parts = stem.splitn(3, '-');
         Some(Self {

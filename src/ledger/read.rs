@@ -3,28 +3,29 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Agreement, DIR, Event, Folder, Intent, Kind, LiveState, Name, NewRecord, Origin, PRIVATE_REF, Record,
-    Remote, Rev, Role,
-    index::{Found, Index},
-    record::Unreadable,
+    DIR, PRIVATE_REF,
+    index::{Index, Places},
+    name::{Folder, Kind, Name, Rev, Role},
+    record::{Agreement, Event, Intent, LiveState, NewRecord, Origin, Record, Unreadable},
+    remote::Remote,
     seen::Fetched,
 };
 use crate::{
     Error, Problem, Result,
-    account::{Account, Host},
-    article::{ArticleFile, ArticleId, Digest, Live},
+    content::{Account, ArticleId, Host, Live},
     git::{Oid, Repo},
+    text::Digest,
 };
 
 pub struct Ledger<'r> {
-    pub(super) repo: &'r Repo,
+    pub repo: &'r Repo,
     /// The project's root within the repository: empty, or ending in `/`.
-    pub(super) prefix: String,
-    pub(super) index: Index,
+    pub prefix: String,
+    pub index: Index,
     /// Records for other servers and accounts share the folders, and are passed over.
     host: Option<Host>,
     account: Option<u64>,
-    pub(super) fetched: Fetched,
+    pub fetched: Fetched,
     /// Files of records that are taken as given without being in git.
     assumed: HashMap<String, Vec<u8>>,
 }
@@ -60,9 +61,9 @@ pub struct Damage {
 impl<'r> Ledger<'r> {
     pub fn open(repo: &'r Repo, prefix: &str, host: Option<&Host>, remote: Option<&Remote>) -> Result<Self> {
         let tips = [
-            (repo.head()?, Found { in_head: true, own: false }),
-            (repo.reference(PRIVATE_REF)?, Found { in_head: false, own: true }),
-            (remote.map(|remote| remote.tip(repo)).transpose()?.flatten(), Found::default()),
+            (repo.head()?, Places { in_head: true, own: false }),
+            (repo.reference(PRIVATE_REF)?, Places { in_head: false, own: true }),
+            (remote.map(|remote| remote.tip(repo)).transpose()?.flatten(), Places::default()),
         ];
         let mut roots = Vec::new();
         for (commit, found) in tips.into_iter().filter_map(|(tip, found)| Some((tip?, found))) {
@@ -100,13 +101,13 @@ impl<'r> Ledger<'r> {
     pub fn recall(&mut self, id: ArticleId) -> Result<()> {
         let folder = Folder::Article(id);
         for tree in self.repo.tree_versions(&format!("{}{DIR}/{folder}", self.prefix))? {
-            self.index.add_new_names(self.repo, folder, tree, Found { in_head: true, own: false })?;
+            self.index.add_new_names(self.repo, folder, tree, Places { in_head: true, own: false })?;
         }
         Ok(())
     }
 
     pub fn articles(&self) -> impl Iterator<Item = ArticleId> {
-        self.index.shelves.keys().filter_map(|folder| folder.id())
+        self.index.directories.keys().filter_map(|folder| folder.id())
     }
 
     /// The folder's records, oldest first. One that cannot be read may be ours, and is among them.
@@ -215,7 +216,7 @@ impl<'r> Ledger<'r> {
 
     /// A record of a kind that this version does not know.
     fn stranger(&self, folder: Folder) -> Option<Damage> {
-        let name = self.index.shelves.get(&folder)?.strangers.first()?;
+        let name = self.index.directories.get(&folder)?.strangers.first()?;
         Some(Damage { folder, path: format!("{folder}/{name}"), cause: Unreadable::Newer })
     }
 
@@ -297,11 +298,11 @@ impl<'r> Ledger<'r> {
         let file_name = path.rsplit('/').next().unwrap_or_default();
         let find = |tree: &Oid| self.repo.child(*tree, file_name).ok()?;
         let mut blobs = Vec::new();
-        if let Some(shelf) = self.index.shelves.get(&name.folder) {
-            blobs.extend(shelf.trees.iter().filter_map(find));
+        if let Some(directory) = self.index.directories.get(&name.folder) {
+            blobs.extend(directory.trees.iter().filter_map(find));
             blobs.dedup();
             if blobs.is_empty() {
-                blobs.extend(shelf.former_trees.iter().find_map(find));
+                blobs.extend(directory.former_trees.iter().find_map(find));
             }
         }
         self.read(name, path, &blobs, |bytes| {
@@ -335,13 +336,6 @@ impl Base {
 
     pub fn id(&self) -> ArticleId {
         self.agreement.live.article.id
-    }
-
-    /// Whether this records `file` as it is now, with nothing unmet or disputed.
-    pub fn is_record_of(&self, file: &ArticleFile) -> bool {
-        self.origin.path == file.path
-            && self.agreement.mismatch.is_empty()
-            && self.agreement.file.asks_for(file)
     }
 }
 

@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Folder, Kind, Name, Rev, Role};
+use super::name::{Folder, Kind, Name, Rev, Role};
 use crate::{
-    account::{Account, Host},
-    article::{
-        ArticleFile, ArticleId, Digest, Fields, Image, Key, Live, Metadata, Part, Payload, Value,
-        fences::same_but_for_labels,
-    },
+    Result,
+    content::{Account, ArticleId, Fields, Host, Key, Live, Metadata, Part, Payload, Value},
     git::{NewFile, Oid},
+    text::Digest,
 };
 
 const VERSION: u32 = 1;
@@ -41,25 +39,26 @@ pub struct Origin {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
     pub path: String,
-    pub source: Source,
+    pub source: Checkout,
     /// The base that this record replaces.
     pub follows: Option<Rev>,
 }
 
 /// Where in git the file's text came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Source {
+pub struct Checkout {
     /// HEAD at the time of planning.
     pub commit: Option<Oid>,
     pub branch: Option<String>,
-    pub custody: Custody,
+    #[serde(rename = "custody")]
+    pub status: GitStatus,
     /// The digest of the text that the file had before this one, if known.
     pub replaces: Option<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Custody {
+pub enum GitStatus {
     /// The source commit holds the text.
     Committed,
     /// It does, but the plan was applied from a checkout that lacks that commit.
@@ -129,6 +128,14 @@ pub struct FileState {
     /// The local images, by path from the repository's root.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub images: BTreeMap<String, Image>,
+}
+
+/// The address that some bytes were given. It lasts as long as they do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    /// Their git blob id.
+    pub blob: String,
+    pub address: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -215,35 +222,12 @@ impl Mismatch {
 }
 
 impl Intent {
-    /// Whether `live` holds the very text that was sent.
-    pub fn is_text_of(&self, live: &Live) -> bool {
-        self.payload.body_markdown().is_some_and(|sent| same_but_for_labels(sent, &live.body_markdown))
-    }
-
     pub fn parts(&self) -> Vec<Part> {
         self.fields.keys().copied().map(Part::Field).chain(self.edits_body.then_some(Part::Body)).collect()
     }
 
     pub fn publishes(&self) -> bool {
         self.fields.get(&Key::Published) == Some(&Value::Flag(true))
-    }
-}
-
-impl FileState {
-    pub fn new(file: &ArticleFile) -> Self {
-        Self {
-            text_sha256: Digest::of(file.text()),
-            fields: file.content.fields.clone(),
-            body_sha256: file.content.body_digest(),
-            images: file.addresses.images.clone(),
-        }
-    }
-
-    /// Whether `file` asks for the same, however it is spelt.
-    pub fn asks_for(&self, file: &ArticleFile) -> bool {
-        self.fields == file.content.fields
-            && self.images == file.addresses.images
-            && self.body_sha256 == file.content.body_digest()
     }
 }
 
@@ -287,7 +271,7 @@ impl NewRecord {
     }
 
     /// The files to commit, below `dir`.
-    pub(super) fn files(&self, dir: &str) -> impl Iterator<Item = NewFile> {
+    pub fn files(&self, dir: &str) -> impl Iterator<Item = NewFile> {
         let texts =
             self.texts.iter().map(|(role, text)| (self.name.text_path(*role), text.clone().into_bytes()));
         let files = texts.chain([(self.name.path(), self.record.encode())]);

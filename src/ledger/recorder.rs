@@ -1,9 +1,14 @@
 //! Writing the ledger, under the lock.
 
-use super::{DIR, Event, Intent, Name, NewRecord, Origin, PRIVATE_REF, Remote, remote::ensure_uncontested};
+use super::{
+    DIR, PRIVATE_REF,
+    name::Name,
+    record::{Event, Intent, NewRecord, Origin},
+    remote::{Remote, ensure_uncontested},
+};
 use crate::{
     Error, Result,
-    article::ArticleId,
+    content::ArticleId,
     git::{Lock, NewFile, Oid, Pushed, Repo},
 };
 

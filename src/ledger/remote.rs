@@ -5,7 +5,12 @@ use std::{
     time::Duration,
 };
 
-use super::{DIR, Folder, Kind, Name, Record, Snapshotted};
+use super::{
+    DIR,
+    name::{Folder, Kind, Name},
+    record::Record,
+    recorder::Snapshotted,
+};
 use crate::{
     Error, Result,
     git::{Oid, Repo},
@@ -35,7 +40,7 @@ impl Remote {
 }
 
 /// Fails if, between the tips `old` and `new`, another job has announced a write to an article of `ours`.
-pub(super) fn ensure_uncontested(
+pub fn ensure_uncontested(
     repo: &Repo,
     prefix: &str,
     (old, new): (Option<Oid>, Option<Oid>),

@@ -7,12 +7,16 @@ use std::{
     collections::HashSet,
 };
 
-use super::{Base, Custody, Kind, Ledger, index::Found};
+use super::{
+    index::Places,
+    name::Kind,
+    read::{Base, Ledger},
+    record::GitStatus,
+};
 use crate::{
     Result,
-    article::{Digest, decode},
     git::{Branch, Oid},
-    prose::{has_merged, keeps_most_additions},
+    text::{Digest, decode, has_merged, keeps_most_additions},
 };
 
 /// Names the records of `byline import`.
@@ -28,7 +32,7 @@ pub enum Seen {
 
 /// What has been asked of the remote, so that it is asked once however many articles need it.
 #[derive(Default)]
-pub(super) struct Fetched {
+pub struct Fetched {
     sources: RefCell<HashSet<Oid>>,
     branches: OnceCell<Vec<Branch>>,
 }
@@ -111,11 +115,11 @@ impl Trail<'_> {
     /// Whether this checkout continues the one that the base was applied from.
     fn follows_source(&self) -> Result<bool> {
         let source = &self.base.origin.source;
-        Ok(match source.custody {
-            Custody::Committed | Custody::CommittedElsewhere => self.descends_from_source()?,
-            Custody::UncommittedElsewhere => false,
-            Custody::Uncommitted if self.was_imported_here() => true,
-            Custody::Uncommitted => {
+        Ok(match source.status {
+            GitStatus::Committed | GitStatus::CommittedElsewhere => self.descends_from_source()?,
+            GitStatus::UncommittedElsewhere => false,
+            GitStatus::Uncommitted if self.was_imported_here() => true,
+            GitStatus::Uncommitted => {
                 // Worktrees share the private ref, and detached ones have no branch to tell them apart.
                 let is_this_worktree =
                     self.is_on_its_branch() && (source.branch.is_some() || self.found().in_head);
@@ -125,7 +129,7 @@ impl Trail<'_> {
     }
 
     /// Any checkout may record the outcome of a write. Only the intent was made beside the text.
-    fn found(&self) -> Found {
+    fn found(&self) -> Places {
         let (ledger, name) = (self.ledger, &self.base.name);
         let witness = if name.kind == Kind::Written { ledger.intent_of(&name.rev) } else { Some(name) };
         witness.and_then(|name| ledger.index.copies(name)).map(|copies| copies.found).unwrap_or_default()
@@ -133,12 +137,12 @@ impl Trail<'_> {
 
     /// Whether this clone made the record, from a text that it had.
     fn is_own(&self) -> bool {
-        matches!(self.base.origin.source.custody, Custody::Committed | Custody::Uncommitted)
+        matches!(self.base.origin.source.status, GitStatus::Committed | GitStatus::Uncommitted)
             && self.found().own
     }
 
     fn is_committed(&self) -> bool {
-        matches!(self.base.origin.source.custody, Custody::Committed | Custody::CommittedElsewhere)
+        matches!(self.base.origin.source.status, GitStatus::Committed | GitStatus::CommittedElsewhere)
     }
 
     fn is_on_its_branch(&self) -> bool {

@@ -5,8 +5,10 @@ use serde::{Deserialize, Deserializer};
 
 use crate::{
     Error, Result,
-    article::{ArticleId, Fields, Key, Node, Value, stored::Stored, to_lf},
-    workspace::MAX_FILE_BYTES,
+    content::{ArticleId, Fields, Key, Node, Value},
+    forem::Stored,
+    source::MAX_FILE_BYTES,
+    text::to_lf,
 };
 
 #[derive(Deserialize, JsonSchema)]

@@ -12,10 +12,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    article::{Digest, Key, Value},
+    content::{Key, Value},
     ledger::{Base, Recorder},
     ops::{Proposal, Session, Survey},
     plan::{Change, Plan},
+    text::Digest,
 };
 
 /// The person behind the client.

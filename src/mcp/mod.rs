@@ -13,12 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
-use crate::{
-    Error, Result,
-    forem::{Host, Reader},
-    ops::Session,
-    workspace::Workspace,
-};
+use crate::{Error, Result, content::Host, forem::Reader, ops::Session, source::Workspace};
 
 /// What the operator allows. No tool can change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

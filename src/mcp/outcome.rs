@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::{advice::explain, tools::Reply};
 use crate::{
     Status,
-    article::ArticleId,
+    content::ArticleId,
     ledger::{Base, Rev},
-    ops::{Fate, Proposal, Run},
-    report::json::{OutcomeReport, RunReport},
+    ops::{Outcome, Proposal, Run},
+    report::{OutcomeReport, RunReport},
 };
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -122,7 +122,7 @@ impl WriteResult {
         if run.outcomes.is_empty() {
             return self;
         }
-        self.applied = run.outcomes.iter().all(|outcome| outcome.fate == Fate::Verified);
+        self.applied = run.outcomes.iter().all(|outcome| outcome.fate == Outcome::Verified);
         self.reason = match run.status() {
             _ if self.applied && run.stopped.is_none() => None,
             Status::Unverified => Some(Reason::Unverified),
@@ -130,7 +130,7 @@ impl WriteResult {
             _ => Some(Reason::Failed),
         };
         let details = run.outcomes.iter().flat_map(|outcome| {
-            let fault = (outcome.fate != Fate::Verified).then(|| outcome.fate.to_string());
+            let fault = (outcome.fate != Outcome::Verified).then(|| outcome.fate.to_string());
             fault
                 .into_iter()
                 .chain(outcome.notes.clone())

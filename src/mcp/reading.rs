@@ -10,11 +10,12 @@ use super::{
 };
 use crate::{
     Error, Result,
-    article::{ArticleId, Digest, Fields, Key, Live},
+    content::{ArticleId, Fields, Key, Live},
     forem::Stats,
     ops::{self, Survey},
-    report::json::PlanReport,
-    workspace::{Project, Selector},
+    report::PlanReport,
+    source::{Project, Selector},
+    text::Digest,
 };
 
 const PAGE: usize = 30;

@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ops::{Checked, History, Session},
-    workspace::Workspace,
+    ops::{CheckReport, History, Session},
+    source::Workspace,
 };
 
 pub struct Tool {
@@ -39,7 +39,7 @@ enum Effect {
 }
 
 pub struct Call<'a> {
-    pub(super) engine: &'a Engine,
+    pub engine: &'a Engine,
     pub tool: &'static str,
     pub arguments: JsonObject,
     pub client: String,
@@ -89,7 +89,7 @@ static TOOLS: [Tool; 10] = [
         description: "Find what DEV would reject or garble in the article files, each with its line and a fix.",
         effect: Effect::ReadsFiles,
         input: input::<Paths>,
-        output: output::<Checked>,
+        output: output::<CheckReport>,
         run: reading::check,
     },
     Tool {

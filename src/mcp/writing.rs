@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    article::{Content, Edit, Key, Value},
-    workspace::Selector,
+    content::{Content, Key, Patch, Value},
+    source::Selector,
 };
 
 pub fn update_article(call: &Call) -> Result<Reply> {
@@ -18,7 +18,7 @@ pub fn update_article(call: &Call) -> Result<Reply> {
         update.fields.with_title(update.title.as_ref().map(|title| title.as_deref().unwrap_or_default()))?;
     gate::pass(call, &update.consent, |mut survey| {
         let body = update.body(&survey.live(update.article_id).map_err(wrong_id)?.content().body)?;
-        survey.revise(update.article_id, &Edit { fields: fields.clone(), body })
+        survey.revise(update.article_id, &Patch { fields: fields.clone(), body })
     })
 }
 

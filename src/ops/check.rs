@@ -8,24 +8,21 @@ use serde::Serialize;
 
 use crate::{
     Error, Problem, Result, Status,
-    article::{
-        ArticleFile, Key,
-        references::{is_local, references, split_path},
-    },
-    check::{self, Findings, Occasion, Rivals, Subject},
+    check::{self, Duplicates, Findings, Occasion, Subject},
+    content::{Key, is_local, references, split_path},
     git::Repo,
-    workspace::{Config, Handle, Project, Selection, Selector},
+    source::{ArticleFile, Config, Handle, Project, Selection, Selector},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Checked {
+pub struct CheckReport {
     /// How many article files were checked.
     pub files: usize,
     /// In order of path and line.
     pub problems: Vec<Problem>,
 }
 
-impl Checked {
+impl CheckReport {
     pub fn status(&self) -> Status {
         self.problems.iter().map(Problem::status).max().unwrap_or(Status::Done)
     }
@@ -33,12 +30,13 @@ impl Checked {
 
 /// Checks the selected articles, or all. A selected file that is no article is passed over, since a
 /// pre-commit hook names whatever was changed.
-pub fn check(project: &Project, only: &[Selector]) -> Result<Checked> {
+pub fn check(project: &Project, only: &[Selector]) -> Result<CheckReport> {
     // Every file is read, since one that is not selected may have the same id as one that is.
     let loaded = project.load()?;
     ensure_matched(project, &loaded.articles, only)?;
     let only = Selection::new(only);
-    let (config, now, rivals) = (&project.config.check, Timestamp::now(), Rivals::among(&loaded.articles));
+    let (config, now, duplicates) =
+        (&project.config.check, Timestamp::now(), Duplicates::among(&loaded.articles));
 
     let mut problems = loaded.problems.clone();
     problems.retain(|problem| only.selects(Handle::of_file(&problem.path)));
@@ -47,7 +45,7 @@ pub fn check(project: &Project, only: &[Selector]) -> Result<Checked> {
         |file: &&ArticleFile| only.selects(Handle::of_file(&file.path).chain(file.id.map(Handle::Id)));
     for file in loaded.articles.iter().filter(is_selected) {
         let mut findings = check::file(&Subject { file, config, occasion: Occasion::Offline, now });
-        rivals.check(file, &mut findings);
+        duplicates.check(file, &mut findings);
         find_missing_images(project, file, &mut findings);
         find_dead_links(project, file, &mut findings);
         problems.extend(findings.into_problems());
@@ -56,7 +54,7 @@ pub fn check(project: &Project, only: &[Selector]) -> Result<Checked> {
     let in_config = config.allow.iter().filter_map(|name| check::unknown_rule(name));
     problems.extend(in_config.map(|problem| problem.in_file(Config::FILE)));
     problems.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(Checked { files, problems })
+    Ok(CheckReport { files, problems })
 }
 
 /// The project that `dir` lies in, whether or not it is in a git repository.

@@ -4,13 +4,13 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Session, Survey};
+use super::{session::Session, survey::Survey};
 use crate::{
     Result,
-    article::ArticleId,
-    forem::{Account, Listing, Reader},
-    ledger::{Base, Custody, Event, Folder, Ledger, NewRecord, Origin, Source},
-    workspace::{Handle, Selector},
+    content::{Account, ArticleId},
+    forem::{Listing, Reader},
+    ledger::{Base, Checkout, Event, Folder, GitStatus, Ledger, NewRecord, Origin},
+    source::{Handle, Selector},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -42,7 +42,7 @@ pub fn forget(
             reason: "forget".to_owned(),
             request: None,
             path: base.map(|base| base.origin.path.clone()).unwrap_or_default(),
-            source: Source { commit: None, branch: None, custody: Custody::Uncommitted, replaces: None },
+            source: Checkout { commit: None, branch: None, status: GitStatus::Uncommitted, replaces: None },
             follows: base.map(|base| base.name.rev.clone()),
         };
         NewRecord::new(Folder::Article(id), ledger.next_number(Folder::Article(id)), origin, Event::Forgotten)

@@ -8,11 +8,10 @@ use serde::Serialize;
 
 use crate::{
     Error, Problem, Result,
-    article::{ArticleId, Content, Live, Part},
-    forem::Host,
-    ledger::{Base, Custody, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
+    content::{ArticleId, Content, Host, Live, Part},
+    ledger::{Base, Damage, Event, Folder, GitStatus, IntentRecord, Kind, Ledger, Name, Record, Rev},
     plan::{Difference, same},
-    workspace::{Handle, Selector, Workspace},
+    source::{Handle, Selector, Workspace},
 };
 
 /// Fewer digits would too easily name something by accident.
@@ -46,14 +45,14 @@ pub struct Revision {
     /// Whether that commit holds the text that was sent.
     pub committed: bool,
     pub changed: Vec<Part>,
-    pub outcome: Ending,
+    pub outcome: WriteStatus,
     /// Why the outcome is not `verified`.
     pub cause: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum WriteStatus {
     Verified,
     /// Stored, but not as it was meant.
     Unverified,
@@ -73,7 +72,7 @@ pub struct Shown {
 }
 
 /// The stored writes that a revision's or a run's name stands for.
-pub(super) struct Named {
+pub struct Named {
     /// In full.
     pub name: String,
     pub writes: Vec<Base>,
@@ -157,14 +156,14 @@ fn revision(
     let changed =
         if let Event::Intent(intent) = ledger.record(name)?.event { intent.parts() } else { Vec::new() };
     let (outcome, cause) = match event {
-        Event::Written(agreement) if agreement.fault.is_some() => (Ending::Unverified, agreement.fault),
+        Event::Written(agreement) if agreement.fault.is_some() => (WriteStatus::Unverified, agreement.fault),
         Event::Written(agreement) if !agreement.mismatch.is_empty() => {
             let parts = [agreement.mismatch.unmet, agreement.mismatch.disputed].concat();
-            (Ending::Unverified, Some(format!("what DEV held differed in {}", Part::list(&parts))))
+            (WriteStatus::Unverified, Some(format!("what DEV held differed in {}", Part::list(&parts))))
         }
-        Event::Written(_) => (Ending::Verified, None),
-        Event::Missing { cause } | Event::Failed { cause } => (Ending::NotWritten, Some(cause)),
-        _ => (Ending::Unknown, None),
+        Event::Written(_) => (WriteStatus::Verified, None),
+        Event::Missing { cause } | Event::Failed { cause } => (WriteStatus::NotWritten, Some(cause)),
+        _ => (WriteStatus::Unknown, None),
     };
     Ok(Revision {
         rev: name.rev.clone(),
@@ -176,7 +175,7 @@ fn revision(
         id,
         action: if name.folder.id().is_some() { "update" } else { "create" },
         source_commit: origin.source.commit.map(|commit| commit.to_string()),
-        committed: matches!(origin.source.custody, Custody::Committed | Custody::CommittedElsewhere),
+        committed: matches!(origin.source.status, GitStatus::Committed | GitStatus::CommittedElsewhere),
         changed,
         outcome,
         cause,
@@ -203,7 +202,7 @@ fn ids_named(workspace: &Workspace, ledger: &Ledger, selector: &Selector) -> Has
 }
 
 /// `name` may be cut short, as long as it is unambiguous.
-pub(super) fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
+pub fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     let name = name.trim().to_ascii_lowercase();
     let unknown = |cause: &str| {
         Error::new(format!("{name} {cause}")).hint("`byline history` lists the revisions and runs.")
@@ -234,7 +233,7 @@ pub(super) fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     }
 }
 
-pub(super) fn intent_of(ledger: &Ledger, write: &Base) -> Result<IntentRecord> {
+pub fn intent_of(ledger: &Ledger, write: &Base) -> Result<IntentRecord> {
     ledger.intent_behind(write)?.ok_or_else(|| {
         Error::new(format!(
             "the snapshot of {} is not in this ledger, or is for another server",

@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::new_file::{file_text, with_keys};
 use crate::{
     Error, Result,
-    article::{Content, Fields, Key, Value, normalize},
+    content::{Content, Fields, Key, Value},
+    forem::stored_title,
     git::Repo,
-    workspace::{Project, Workspace},
+    source::{Project, Workspace},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -21,13 +22,13 @@ pub struct Drafted {
 /// `author` is a DEV username, for a repository that several accounts share.
 pub fn new_article(project: &Project, title: &str, author: Option<&str>) -> Result<Drafted> {
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-    let stored_title = normalize::title(&title);
-    if stored_title.is_empty() {
+    let wanted = stored_title(&title);
+    if wanted.is_empty() {
         return Err(Error::new("the title is empty").hint("Give one, as in `byline new \"Tying knots\"`."));
     }
     // A title is one of the ways in which a file finds its article.
     let articles = project.load()?.articles;
-    if let Some(file) = articles.iter().find(|file| normalize::title(file.content.title()) == stored_title) {
+    if let Some(file) = articles.iter().find(|file| stored_title(file.content.title()) == wanted) {
         return Err(Error::new(format!("{} has this title already", file.path)).hint("Choose another."));
     }
     let fields = Fields::from([(Key::Title, Value::text(&title)), (Key::Published, Value::Flag(false))]);

@@ -4,12 +4,12 @@ use jiff::Timestamp;
 
 use crate::{
     Result,
-    article::{ArticleFile, ArticleId, Content, Document, Key, Live, Value},
-    workspace::Project,
+    content::{ArticleId, Content, Key, Live, Value, yaml},
+    source::{ArticleFile, Document, Project},
 };
 
 /// `live` without the values that the server made up.
-pub(super) fn clean_content(live: &Live, now: Timestamp) -> Content {
+pub fn clean_content(live: &Live, now: Timestamp) -> Content {
     let mut content = live.content();
     if live.meta.published_at.is_none_or(|time| time <= now) {
         content.fields.remove(&Key::PublishedAt);
@@ -18,7 +18,7 @@ pub(super) fn clean_content(live: &Live, now: Timestamp) -> Content {
 }
 
 /// A new file's text. Only a site's page holds the `date`.
-pub(super) fn file_text(
+pub fn file_text(
     project: &Project,
     id: Option<ArticleId>,
     author: Option<&str>,
@@ -27,17 +27,12 @@ pub(super) fn file_text(
 ) -> Result<String> {
     let text = match &project.config.site {
         Some(site) => site.compose(id, content, date)?,
-        None => {
-            Document::compose(&content.fields, id.map(|id| ("id", id.to_string())).as_slice(), &content.body)
-        }
+        None => yaml::compose(&content.fields, id.map(|id| ("id", id.to_string())).as_slice(), &content.body),
     };
     with_keys(text, author.map(|author| (ArticleFile::AUTHOR_KEY, Value::text(author))))
 }
 
-pub(super) fn with_keys<'k>(
-    text: String,
-    keys: impl IntoIterator<Item = (&'k str, Value)>,
-) -> Result<String> {
+pub fn with_keys<'k>(text: String, keys: impl IntoIterator<Item = (&'k str, Value)>) -> Result<String> {
     keys.into_iter().try_fold(text, |text, (name, value)| match Document::parse(&text)? {
         Some(document) => Ok(document.with(name, Some(&value))?.text().to_owned()),
         None => Ok(text),

@@ -6,11 +6,12 @@ use jiff::Timestamp;
 
 use crate::{
     Error, Result,
-    forem::{Host, Reader},
+    content::Host,
+    forem::Reader,
     git::Oid,
     ledger::{Destination, Folder, Ledger, PRIVATE_REF, Recorder, Remote},
     plan::Note,
-    workspace::Workspace,
+    source::Workspace,
 };
 
 pub struct Session {
@@ -18,7 +19,7 @@ pub struct Session {
     pub reader: Reader,
     /// Who the history names.
     pub actor: String,
-    pub(super) is_offline: bool,
+    pub is_offline: bool,
 }
 
 impl Session {
@@ -62,7 +63,7 @@ impl Workspace {
     }
 
     /// A path for a new article. One that the ledger or git has known would pass for the article that it had.
-    pub(super) fn unused_path(&self, title: &str, date: Timestamp) -> Result<String> {
+    pub fn unused_path(&self, title: &str, date: Timestamp) -> Result<String> {
         let ledger = self.ledger_of_all()?;
         let newest = ledger.articles().filter_map(|id| ledger.names(Folder::Article(id)).next_back());
         let recorded = newest.filter_map(|name| Some(ledger.record(name).ok()?.origin.path));
@@ -99,7 +100,7 @@ impl Workspace {
 
     /// Fetches the ledger branch if there is one, or if this clone is the kind that would not know.
     /// Failing is safe, since unknown writes show up as drift, so it is only noted.
-    pub(super) fn fetch_ledger(&self) -> Result<Option<Note>> {
+    pub fn fetch_ledger(&self) -> Result<Option<Note>> {
         let Some(remote) = self.ledger_remote() else { return Ok(None) };
         let would_know = !self.repo.is_shallow()
             && self.repo.branch().is_some()

@@ -6,13 +6,16 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{PlanOptions, Session, Survey, survey::leaked_key};
+use super::{
+    session::Session,
+    survey::{PlanOptions, Survey, leaked_key},
+};
 use crate::{
     Result,
-    article::{ArticleId, Live},
-    forem::{Host, Stats},
+    content::{ArticleId, Host, Live},
+    forem::Stats,
     plan::{Identity, Note, Plan},
-    workspace::Selection,
+    source::Selection,
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

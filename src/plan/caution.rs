@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::article::{Content, Edit, Key, Live, Value, markdown};
+use crate::content::{Content, Key, Live, Patch, Value, markdown};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case", tag = "kind")]
@@ -19,7 +19,7 @@ pub enum Caution {
     UnreadableField { field: Key },
 }
 
-pub(super) fn cautions(live: Option<&Live>, current: &Content, edit: &Edit, now: Timestamp) -> Vec<Caution> {
+pub fn cautions(live: Option<&Live>, current: &Content, edit: &Patch, now: Timestamp) -> Vec<Caution> {
     let published = edit.fields.get(&Key::Published).map(|value| *value == Value::Flag(true));
     let mut cautions = Vec::from_iter(live.is_none().then_some(Caution::Creation));
     match published {
@@ -52,7 +52,7 @@ pub(super) fn cautions(live: Option<&Live>, current: &Content, edit: &Edit, now:
 }
 
 /// A scheduled post goes out at once if it loses its time.
-fn ends_the_wait(live: Option<&Live>, edit: &Edit, now: Timestamp) -> bool {
+fn ends_the_wait(live: Option<&Live>, edit: &Patch, now: Timestamp) -> bool {
     let is_ahead = |time: Option<Timestamp>| time.is_some_and(|time| time > now);
     is_ahead(live.and_then(|live| live.meta.published_at))
         && edit.fields.get(&Key::PublishedAt).is_some_and(|time| !is_ahead(time.as_time()))

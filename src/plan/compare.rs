@@ -3,10 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    article::{
-        Content, Edit, Key, Live, Part, Value, body_meaning,
-        fences::{carry_labels, same_but_for_labels},
-    },
+    content::{Content, Key, Live, Part, Patch, Value, body_meaning},
+    forem::{carry_labels, same_but_for_labels, was_tagged},
     ledger::{FileState, Mismatch},
 };
 
@@ -24,7 +22,7 @@ pub struct Baseline {
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     /// What a write would have to change for the live article to say what the file says.
-    pub edit: Edit,
+    pub edit: Patch,
     pub file_changed: bool,
     /// What someone has changed on the server since the base.
     pub live_changed: Vec<Part>,
@@ -131,13 +129,6 @@ pub fn same(part: Part, earlier: &Content, later: &Content) -> bool {
             later.get(key).is_none_or(|later| key.same(earlier.get(key).unwrap_or(&Value::Empty), later))
         }
     }
-}
-
-pub fn was_tagged(earlier: &Content, later: &Live) -> bool {
-    earlier.get(Key::Tags) == Some(&Value::Empty)
-        && later.meta.published
-        && !later.meta.tags.is_empty()
-        && !later.declares(Key::Tags)
 }
 
 fn is_labelled_copy(original: &Live, live: &Live) -> bool {

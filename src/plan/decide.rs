@@ -10,16 +10,19 @@
 use jiff::Timestamp;
 
 use super::{
-    Action, Baseline, Change, Comparison, Difference, Drift, FileVersion, PendingLinks, Target, Tokens,
-    Write, caution::cautions,
+    Action, Change, Drift,
+    caution::cautions,
+    compare::{Baseline, Comparison},
+    difference::Difference,
+    identity::Tokens,
+    saved::{FileVersion, PendingLinks, Target, Write},
 };
 use crate::{
     Problem,
-    article::{
-        ArticleFile, Content, Edit, Key, Live, Payload, Stamp, Value, body_meaning,
-        fences::same_but_for_labels, stored::Stored,
-    },
+    content::{Content, Key, Live, Patch, Payload, Stamp, Value, body_meaning},
+    forem::{Stored, same_but_for_labels},
     ledger::{Base, Seen},
+    source::ArticleFile,
 };
 
 pub struct Situation<'a> {
@@ -156,7 +159,7 @@ fn create(situation: &Situation) -> Verdict {
     let file = situation.file;
     let mut fields = file.content.fields.clone();
     fields.retain(|_, value| !value.is_unset());
-    let edit = Edit { fields, body: Some(file.content.body.to_string()) };
+    let edit = Patch { fields, body: Some(file.content.body.to_string()) };
     Verdict::Differs(
         write(
             situation,
@@ -169,7 +172,7 @@ fn create(situation: &Situation) -> Verdict {
     )
 }
 
-fn update(situation: &Situation, live: &Live, edit: &Edit, overwrites_drift: bool) -> Verdict {
+fn update(situation: &Situation, live: &Live, edit: &Patch, overwrites_drift: bool) -> Verdict {
     let Situation { file, base, .. } = *situation;
     let exact =
         situation.restores.filter(|earlier| same_but_for_labels(&file.content.body, &earlier.content().body));
@@ -186,7 +189,7 @@ fn update(situation: &Situation, live: &Live, edit: &Edit, overwrites_drift: boo
 
 /// Front matter with a title and no description has one generated on every save. If the present one is
 /// what the file asks for, it lasts only by being written too.
-fn keeping_description(edit: &Edit, file: &Content, live: &Live) -> Edit {
+fn keeping_description(edit: &Patch, file: &Content, live: &Live) -> Patch {
     let mut edit = edit.clone();
     if Stored::new(&live.body_markdown).has_title()
         && !live.declares(Key::Description)
@@ -201,7 +204,7 @@ fn keeping_description(edit: &Edit, file: &Content, live: &Live) -> Edit {
 fn write(
     situation: &Situation,
     existing: Option<(&Live, Target)>,
-    edit: &Edit,
+    edit: &Patch,
     payload: Payload,
     overwrites_drift: bool,
 ) -> Change {
@@ -214,7 +217,7 @@ fn write(
     let announce = |body: &String| {
         pending.keys().fold(body.clone(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
     };
-    let shown = Edit { fields: edit.fields.clone(), body: edit.body.as_ref().map(announce) };
+    let shown = Patch { fields: edit.fields.clone(), body: edit.body.as_ref().map(announce) };
     let write = Write {
         links,
         file: FileVersion::new(file),
@@ -228,7 +231,7 @@ fn write(
         cautions: cautions(live, &current, edit, now),
         overwrites_drift,
     };
-    change(file, live, Difference::of_edit(&current, &shown), action)
+    change(file, live, Difference::of_patch(&current, &shown), action)
 }
 
 fn drifted(situation: &Situation, live: &Live, comparison: &Comparison, drift: Drift) -> Change {

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    article::{Content, Document, Edit, Key, Part, Value, body_lines},
-    prose::Diff,
+    content::{Content, Key, Part, Patch, Value, body_lines},
+    source::Document,
+    text::Diff,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +33,7 @@ pub struct FieldChange {
 }
 
 impl Difference {
-    pub fn of_edit(from: &Content, edit: &Edit) -> Self {
+    pub fn of_patch(from: &Content, edit: &Patch) -> Self {
         let change = |(&field, to): (&Key, &Value)| FieldChange {
             field,
             from: from.get(field).cloned(),
@@ -50,7 +51,7 @@ impl Difference {
     }
 
     pub fn between(from: &Content, to: &Content, parts: &[Part]) -> Self {
-        Self::of_edit(from, &to.pick(parts))
+        Self::of_patch(from, &to.pick(parts))
     }
 
     /// Numbers the body's lines as an editor does in `document`.

@@ -6,28 +6,31 @@ mod compare;
 mod decide;
 mod difference;
 mod identity;
+mod other_tools;
 mod saved;
 mod settle;
 mod verify;
 
-pub use caution::Caution;
-pub use compare::{Baseline, Comparison, live_changes, same, was_tagged};
-pub use decide::{Decision, Situation, Verdict, decide, has_moved_since_pull, stamp};
-pub use difference::{Difference, FieldChange};
-pub use identity::{
-    Identified, Identity, Known, Newcomers, Tokens, duplicate_id, has_name_of, identify, is_in_place,
-    is_it_or_not, second_copies,
-};
-pub use saved::{Agreed, Blocked, Blocker, FileVersion, PendingLinks, SavedPlan, Steps, Target, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
-pub use settle::{Arrival, arrival, written};
-pub use verify::{mismatch, receipt_faults};
 
+pub use self::{
+    caution::Caution,
+    compare::{Baseline, Comparison, live_changes, same},
+    decide::{Situation, Verdict, decide, has_moved_since_pull, stamp},
+    difference::{Difference, FieldChange},
+    identity::{
+        Identity, Known, Newcomers, Tokens, has_name_of, identify, is_in_place, is_it_or_not, second_copies,
+    },
+    other_tools::is_rewrite_of,
+    saved::{Agreed, Blocked, Blocker, FileVersion, SavedPlan, Steps, Target, Write},
+    settle::{Lookup, arrival, written},
+    verify::{mismatch, receipt_faults},
+};
 use crate::{
     Error, Problem, Result, Status,
-    article::{ArticleId, Digest, Key, Metadata},
-    forem::{Account, Host},
+    content::{Account, ArticleId, Host, Key, Metadata},
+    text::Digest,
 };
 
 /// More creations, publications and unpublications than this need `--allow-bulk`.

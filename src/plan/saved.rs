@@ -7,12 +7,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Newcomers;
+use super::identity::Newcomers;
 use crate::{
     Error, Result, Status,
-    article::{ArticleFile, ArticleId, Digest, Fields, Live, Payload, decode},
-    forem::{Account, Host},
-    ledger::{Base, FileState, Rev, Source},
+    content::{Account, ArticleId, Fields, Host, Live, Payload},
+    ledger::{Base, Checkout, FileState, Rev},
+    source::ArticleFile,
+    text::{Digest, decode},
 };
 
 const VERSION: u64 = 1;
@@ -38,8 +39,8 @@ pub struct Steps {
     /// In a plan that creates, the newest article that it saw.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub highest_id: Option<ArticleId>,
-    pub writes: Vec<(Write, Source)>,
-    pub agreements: Vec<(Agreed, Source)>,
+    pub writes: Vec<(Write, Checkout)>,
+    pub agreements: Vec<(Agreed, Checkout)>,
     pub blocked: Vec<Blocked>,
 }
 

@@ -5,19 +5,19 @@ use super::{
     verify::{mismatch, sent_parts},
 };
 use crate::{
-    article::{ArticleId, Key, Live, Part},
-    forem::Listing,
+    content::{ArticleId, Key, Live, Part},
+    forem::{Listing, same_but_for_labels},
     ledger::{Agreement, Event, Intent, IntentRecord, LiveState, Mismatch, NewRecord, Role},
 };
 
 #[derive(Debug)]
-pub enum Arrival<'l> {
+pub enum Lookup<'l> {
     /// Parts that are not as sent may have been edited since, so they are disputed.
-    Arrived(&'l Live, Mismatch),
+    Found(&'l Live, Mismatch),
     /// Not there. It could still land.
-    NotSeen,
+    Absent,
     /// The article is gone, or has changed in other ways.
-    Unknowable,
+    Unknown,
 }
 
 /// `is_taken` says whether an id belongs to another record, and so cannot be this create.
@@ -25,17 +25,17 @@ pub fn arrival<'l>(
     open: &IntentRecord,
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
-) -> Arrival<'l> {
+) -> Lookup<'l> {
     let (intent, before) = (&open.intent, open.before.as_ref());
     let live = match before {
         None => match created(intent, listing, is_taken) {
             Some(live) => live,
-            None => return Arrival::NotSeen,
+            None => return Lookup::Absent,
         },
         Some(before) => match listing.get(before.id()) {
-            Some(live) if is_untouched(intent, before, live) => return Arrival::NotSeen,
+            Some(live) if is_untouched(intent, before, live) => return Lookup::Absent,
             Some(live) => live,
-            None => return Arrival::Unknowable,
+            None => return Lookup::Unknown,
         },
     };
     let Mismatch { mut unmet, mut disputed } = mismatch(intent, before, live);
@@ -53,10 +53,13 @@ pub fn arrival<'l>(
         unmet.is_empty() || changed.iter().any(|part| sent.contains(part) && !unmet.contains(part))
     });
     disputed.extend(unmet);
-    if shows_write {
-        Arrival::Arrived(live, Mismatch { unmet: Vec::new(), disputed })
-    } else {
-        Arrival::Unknowable
+    if shows_write { Lookup::Found(live, Mismatch { unmet: Vec::new(), disputed }) } else { Lookup::Unknown }
+}
+
+impl Intent {
+    /// Whether `live` holds the very text that was sent.
+    pub fn is_text_of(&self, live: &Live) -> bool {
+        self.payload.body_markdown().is_some_and(|sent| same_but_for_labels(sent, &live.body_markdown))
     }
 }
 

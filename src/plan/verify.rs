@@ -2,9 +2,10 @@
 
 use super::compare::{live_changes, same};
 use crate::{
-    article::{Content, Key, Live, Part, Value, stored::Stored, to_lf},
-    forem::Receipt,
+    content::{Content, Key, Live, Part, Value},
+    forem::{Receipt, Stored},
     ledger::{Intent, Mismatch},
+    text::to_lf,
 };
 
 /// How `after` differs from `before` with the intent carried out.
@@ -30,7 +31,7 @@ pub fn mismatch(intent: &Intent, before: Option<&Live>, after: &Live) -> Mismatc
     Mismatch { unmet: sent.into_iter().filter(|&part| !is_met(part)).collect(), disputed }
 }
 
-pub(super) fn sent_parts(intent: &Intent) -> Vec<Part> {
+pub fn sent_parts(intent: &Intent) -> Vec<Part> {
     let fields = intent.fields.keys().copied().map(Part::Field);
     intent.payload.body_markdown().map(|_| Part::Body).into_iter().chain(fields).collect()
 }

@@ -1,20 +1,22 @@
 //! The reports that have every format.
 
 use super::{
-    Page, Redact, Terminal,
     github::Annotation,
     json::{self, PlanReport, PullReport, RunReport},
     markdown,
+    page::Markdown,
+    redact::Redact,
+    terminal::Terminal,
 };
 use crate::{
-    ops::{Checked, Pulled, Run},
+    ops::{CheckReport, Pulled, Run},
     plan::Plan,
 };
 
 pub trait Report: Redact {
     fn text(&self, terminal: Terminal) -> String;
     fn json(&self) -> String;
-    fn page(&self) -> Page;
+    fn page(&self) -> Markdown;
     fn annotations(&self) -> Vec<Annotation>;
 
     /// Always redacted, since markdown is made to be posted.
@@ -32,7 +34,7 @@ impl Report for Plan {
         json::render(&PlanReport::from(self))
     }
 
-    fn page(&self) -> Page {
+    fn page(&self) -> Markdown {
         markdown::plan(self)
     }
 
@@ -42,7 +44,7 @@ impl Report for Plan {
     }
 }
 
-impl Report for Checked {
+impl Report for CheckReport {
     fn text(&self, terminal: Terminal) -> String {
         terminal.checked(self)
     }
@@ -51,7 +53,7 @@ impl Report for Checked {
         json::render(self)
     }
 
-    fn page(&self) -> Page {
+    fn page(&self) -> Markdown {
         markdown::check(&self.summary(), &self.problems)
     }
 
@@ -69,7 +71,7 @@ impl Report for Run {
         json::render(&RunReport::from(self))
     }
 
-    fn page(&self) -> Page {
+    fn page(&self) -> Markdown {
         markdown::run(self)
     }
 
@@ -87,7 +89,7 @@ impl Report for Pulled {
         json::render(&PullReport::from(self))
     }
 
-    fn page(&self) -> Page {
+    fn page(&self) -> Markdown {
         markdown::pulled(self)
     }
 

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use super::mask_addresses;
+use super::redact::mask_addresses;
 use crate::{
     Error, Problem, Severity,
-    ops::{Fate, Outcome},
+    ops::{Outcome, WriteReport},
     plan::Change,
-    prose::{printable, printable_lines},
+    text::{printable, printable_lines},
 };
 
 /// A remark that GitHub shows beside a file.
@@ -15,19 +15,19 @@ use crate::{
 pub struct Annotation(Problem);
 
 impl Annotation {
-    pub(super) fn of_problems(problems: &[Problem]) -> Vec<Self> {
+    pub fn of_problems(problems: &[Problem]) -> Vec<Self> {
         problems.iter().cloned().map(Self).collect()
     }
 
-    pub(super) fn of_drift(change: &Change) -> Option<Self> {
+    pub fn of_drift(change: &Change) -> Option<Self> {
         let drift = change.drift()?;
         let problem = Problem::warning("drift", format!("it {}", drift.cause()), drift.remedy(&change.path));
         let severity = if drift.blocks() { Severity::Error } else { Severity::Warning };
         Some(Self(Problem { severity, ..problem.in_file(&change.path) }))
     }
 
-    pub(super) fn of_failure(outcome: &Outcome) -> Option<Self> {
-        let has_failed = matches!(outcome.fate, Fate::Rejected { .. } | Fate::Unverified { .. });
+    pub fn of_failure(outcome: &WriteReport) -> Option<Self> {
+        let has_failed = matches!(outcome.fate, Outcome::Rejected { .. } | Outcome::Unverified { .. });
         let problem = Problem::error("apply", outcome.fate.to_string(), "The job's summary has the details.");
         has_failed.then(|| Self(problem.in_file(&outcome.path)))
     }

@@ -1,13 +1,12 @@
 //! The history, and what a pull did, in the terminal.
 
 use super::{
-    Terminal, count,
-    terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, indent},
-    words::tally,
+    terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, indent},
+    words::{count, tally},
 };
 use crate::{
-    article::Part,
-    ops::{Ending, History, PullResult, Pulled, PulledFile, Revision, Shown},
+    content::Part,
+    ops::{History, PullResult, Pulled, PulledFile, Revision, Shown, WriteStatus},
 };
 
 impl Terminal {
@@ -45,10 +44,10 @@ impl Terminal {
             if revision.action == "create" { "created".to_owned() } else { Part::list(&revision.changed) };
         let uncommitted = if revision.committed { "" } else { ", from uncommitted text" };
         let (style, outcome) = match revision.outcome {
-            Ending::Verified => (GREEN, "verified"),
-            Ending::Unverified => (RED, "not verified"),
-            Ending::NotWritten => (DIM, "not written"),
-            Ending::Unknown => (RED, "cut off"),
+            WriteStatus::Verified => (GREEN, "verified"),
+            WriteStatus::Unverified => (RED, "not verified"),
+            WriteStatus::NotWritten => (DIM, "not written"),
+            WriteStatus::Unknown => (RED, "cut off"),
         };
         let cause =
             revision.cause.as_ref().map(|cause| self.paint(PLAIN, format!(": {cause}"))).unwrap_or_default();

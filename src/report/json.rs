@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use crate::{
     Error, Problem,
-    article::{ArticleId, Digest, Part},
-    forem::Host,
-    ops::{Outcome, PullResult, Pulled, PulledFile, Revision, Run, Shown},
+    content::{ArticleId, Host, Part},
+    ops::{PullResult, Pulled, PulledFile, Revision, Run, Shown, WriteReport},
     plan::{Action, Blocked, Caution, Change, Difference, Drift, FieldChange, Note, Plan},
+    text::Digest,
 };
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -75,7 +75,7 @@ pub struct OutcomeReport {
     pub action: &'static str,
     pub url: Option<String>,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: WriteReport,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -166,7 +166,7 @@ impl From<&Difference> for DifferenceReport {
 
 impl From<&Run> for RunReport {
     fn from(run: &Run) -> Self {
-        let report = |outcome: &Outcome| OutcomeReport {
+        let report = |outcome: &WriteReport| OutcomeReport {
             action: if outcome.is_create { "create" } else { "update" },
             url: outcome.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()),
             outcome: outcome.clone(),

@@ -1,19 +1,19 @@
 //! `--format markdown`: a summary table, then the details, folded.
 
 use super::{
-    Page, Terminal,
-    page::{Inline, Section},
+    page::{Inline, Markdown, Section},
+    terminal::Terminal,
 };
 use crate::{
-    Problem,
-    ops::{Outcome, PullResult, Pulled, PulledFile, Run},
+    Problem, Status,
+    ops::{PullResult, Pulled, PulledFile, Run, WriteReport},
     plan::{Action, Change, Difference, Note, Plan},
-    prose::printable,
+    text::printable,
 };
 
 const PLAIN: Terminal = Terminal { colour: false, width: 100 };
 
-pub(super) fn plan(plan: &Plan) -> Page {
+pub fn plan(plan: &Plan) -> Markdown {
     let offline = (!plan.is_live).then(|| "Not live: this plan was made from the ledger.".to_owned());
     let bulk = plan.ensure_not_bulk().err().map(|error| format!("Needs allow-bulk: {}.", error.message));
     let row = |change: &Change| {
@@ -24,7 +24,7 @@ pub(super) fn plan(plan: &Plan) -> Page {
         let remedy = change.drift().map(|drift| drift.remedy(&change.path));
         diff(&change.path, &change.difference, change.live.is_none(), remedy)
     };
-    Page {
+    Markdown {
         heading: Inline::text(&plan.summary()),
         warnings: offline.iter().chain(&bulk).map(|text| Inline::text(text)).collect(),
         columns: &["Article", "Action", "State", "Take note"],
@@ -45,7 +45,7 @@ fn consequences(change: &Change) -> String {
     }
 }
 
-pub(super) fn check(summary: &str, problems: &[Problem]) -> Page {
+pub fn check(summary: &str, problems: &[Problem]) -> Markdown {
     let row = |problem: &Problem| {
         let line = problem.location.as_ref().map(|at| format!(":{}", at.line)).unwrap_or_default();
         let severity = if problem.is_error() { "error" } else { "warning" };
@@ -55,33 +55,33 @@ pub(super) fn check(summary: &str, problems: &[Problem]) -> Page {
             Inline::code(problem.rule),
         ]
     };
-    Page {
+    Markdown {
         heading: Inline::text(summary),
         columns: &["Where", "Severity", "Rule"],
         rows: problems.iter().map(row).collect(),
         sections: remarks(problems, &[]).collect(),
-        ..Page::default()
+        ..Markdown::default()
     }
 }
 
-pub(super) fn run(run: &Run) -> Page {
-    let row = |outcome: &Outcome| {
+pub fn run(run: &Run) -> Markdown {
+    let row = |outcome: &WriteReport| {
         let action = if outcome.is_create { "create" } else { "update" };
         let rev = outcome.rev.as_ref().map(|rev| Inline::code(rev.as_str())).unwrap_or_default();
         vec![Inline::code(&outcome.path), Inline::text(action), Inline::text(&outcome.fate.to_string()), rev]
     };
     let stopped = run.stopped.as_ref().map(|error| PLAIN.error(error)).unwrap_or_default();
-    let is_trouble = run.status() != crate::Status::Done;
-    Page {
+    let is_trouble = run.status() != Status::Done;
+    Markdown {
         heading: Inline::text(&run.summary()),
-        columns: &["Article", "Action", "Outcome", "Revision"],
+        columns: &["Article", "Action", "WriteReport", "Revision"],
         rows: run.outcomes.iter().map(row).collect(),
         sections: Vec::from_iter(verbatim("Details", is_trouble, PLAIN.run(run) + &stopped)),
-        ..Page::default()
+        ..Markdown::default()
     }
 }
 
-pub(super) fn pulled(pulled: &Pulled) -> Page {
+pub fn pulled(pulled: &Pulled) -> Markdown {
     let row = |file: &PulledFile| {
         let result = match file.result {
             PullResult::Merged => "merged",
@@ -91,12 +91,12 @@ pub(super) fn pulled(pulled: &Pulled) -> Page {
         vec![Inline::code(&file.path), Inline::text(result)]
     };
     let diffs = pulled.files.iter().map(|file| diff(&file.path, &file.difference, false, None));
-    Page {
+    Markdown {
         heading: Inline::text(&pulled.summary()),
         columns: &["Article", "Result"],
         rows: pulled.files.iter().map(row).collect(),
         sections: remarks(&pulled.problems, &pulled.notes).chain(diffs).collect(),
-        ..Page::default()
+        ..Markdown::default()
     }
 }
 

@@ -17,8 +17,11 @@ mod status;
 mod terminal;
 mod words;
 
-pub use formats::Report;
-pub use page::Page;
-pub use redact::{Redact, mask_addresses};
-pub use terminal::Terminal;
-pub use words::count;
+pub use self::{
+    formats::Report,
+    github::{defuse, defuse_json, error_command},
+    json::{FailureReport, OutcomeReport, PlanReport, PullReport, RunReport, ShownReport, render},
+    redact::{Redact, mask_addresses},
+    terminal::Terminal,
+    words::count,
+};

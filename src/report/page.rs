@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{count, mask_addresses};
-use crate::prose::{printable, printable_lines};
+use super::{redact::mask_addresses, words::count};
+use crate::text::{printable, printable_lines};
 
 /// In bytes. GitHub allows 65,536 characters; the rest is for closing words.
 const LIMIT: usize = 62_000;
@@ -18,18 +18,18 @@ const SMALLEST_SHARE: usize = 1_500;
 pub struct Inline(String);
 
 #[derive(Clone, Debug, Default)]
-pub struct Page {
-    pub(super) heading: Inline,
-    pub(super) warnings: Vec<Inline>,
-    pub(super) columns: &'static [&'static str],
-    pub(super) rows: Vec<Vec<Inline>>,
+pub struct Markdown {
+    pub heading: Inline,
+    pub warnings: Vec<Inline>,
+    pub columns: &'static [&'static str],
+    pub rows: Vec<Vec<Inline>>,
     /// The most important first: the last are dropped when space runs out.
-    pub(super) sections: Vec<Section>,
+    pub sections: Vec<Section>,
 }
 
 /// A code block that can be folded away.
 #[derive(Clone, Debug)]
-pub(super) struct Section {
+pub struct Section {
     pub title: Inline,
     pub is_open: bool,
     pub language: &'static str,
@@ -38,11 +38,11 @@ pub(super) struct Section {
 
 impl Inline {
     /// GitHub looks for mentions and issue numbers after it decodes entities, so a zero-width space parts them.
-    pub(super) fn text(text: &str) -> Self {
+    pub fn text(text: &str) -> Self {
         Self(entities(text).replace("&#64;", "&#64;&#8203;").replace("&#35;", "&#35;&#8203;"))
     }
 
-    pub(super) fn code(text: &str) -> Self {
+    pub fn code(text: &str) -> Self {
         Self(format!("<code>{}</code>", entities(text)))
     }
 }
@@ -59,7 +59,7 @@ fn entities(text: &str) -> String {
     escaped
 }
 
-impl Page {
+impl Markdown {
     pub fn render(&self) -> String {
         let mut page = format!("### {}\n", self.heading.0);
         page.extend(self.warnings.iter().map(|warning| format!("\n> **{}**\n", warning.0)));
@@ -126,12 +126,12 @@ mod tests {
     fn page(text: &str, copies: usize) -> String {
         let section =
             Section { title: Inline::code(text), is_open: false, language: "diff", text: text.into() };
-        let page = Page {
+        let page = Markdown {
             heading: Inline::text("Plan"),
             columns: &["A", "B"],
             rows: vec![vec![Inline::code(text), Inline::text(text)]; copies],
             sections: vec![section; copies],
-            ..Page::default()
+            ..Markdown::default()
         };
         page.render()
     }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::{
     plan::{Action, Plan},
-    prose::printable_lines,
+    text::printable_lines,
 };
 
 impl Plan {

@@ -1,8 +1,8 @@
 //! A plan in the terminal.
 
 use super::{
-    Terminal, count,
-    terminal::{ADDED, BOLD, DIM, GREEN, PLAIN, RED, REMOVED, YELLOW, indent},
+    terminal::{ADDED, BOLD, DIM, GREEN, PLAIN, RED, REMOVED, Terminal, YELLOW, indent},
+    words::count,
 };
 use crate::plan::{Action, Caution, Change, Difference, Note, Plan};
 
@@ -75,7 +75,7 @@ impl Terminal {
     }
 
     /// The body of a new article is only counted: all of it is in the file.
-    pub(super) fn difference(self, difference: &Difference, is_new: bool) -> String {
+    pub fn difference(self, difference: &Difference, is_new: bool) -> String {
         let mut text = difference.withheld_notice().map(|notice| notice + "\n").unwrap_or_default();
         for change in &difference.fields {
             let from = match &change.from {

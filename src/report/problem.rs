@@ -2,11 +2,11 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Terminal, count};
-use crate::{Problem, ops::Checked, prose::printable};
+use super::{terminal::Terminal, words::count};
+use crate::{Problem, ops::CheckReport, text::printable};
 
 impl Terminal {
-    pub fn checked(self, checked: &Checked) -> String {
+    pub fn checked(self, checked: &CheckReport) -> String {
         let problems: String = checked.problems.iter().map(|problem| self.problem(problem) + "\n").collect();
         problems + &self.heading(&format!("{}.", checked.summary()))
     }
@@ -37,7 +37,7 @@ impl Terminal {
     }
 }
 
-impl Checked {
+impl CheckReport {
     /// One line, without a full stop.
     pub fn summary(&self) -> String {
         let errors = self.problems.iter().filter(|problem| problem.is_error()).count();

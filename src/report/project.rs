@@ -1,13 +1,14 @@
 //! What `init`, `import` and `forget` did, in the terminal.
 
 use super::{
-    Terminal, count,
-    terminal::{DIM, GREEN, PLAIN},
+    terminal::{DIM, GREEN, PLAIN, Terminal},
+    words::count,
 };
 use crate::{
-    article::Part,
-    ops::{Adoption, Forgotten, Imported, Initialized, LeftOut},
+    content::Part,
+    ops::Forgotten,
     plan::{Change, Plan},
+    setup::{Adoption, Imported, Initialized, LeftOut},
 };
 
 /// Of the files that are left out for one reason, the text names this many. JSON has them all.

@@ -10,8 +10,8 @@ use regex::{Captures, Regex};
 
 use crate::{
     Problem,
-    article::{Metadata, Part, Value},
-    ops::{Checked, Pulled, Run, Shown},
+    content::{Metadata, Part, Value},
+    ops::{CheckReport, Pulled, Run, Shown},
     plan::{Difference, Plan},
 };
 
@@ -57,7 +57,7 @@ impl Redact for Plan {
     }
 }
 
-impl Redact for Checked {
+impl Redact for CheckReport {
     fn redact(&mut self) {
         self.problems.redact();
     }

@@ -1,14 +1,13 @@
 //! What an apply did, in the terminal.
 
 use super::{
-    Terminal, count,
-    terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW, indent},
-    words::tally,
+    terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW, indent},
+    words::{count, tally},
 };
 use crate::{
-    ops::{Fate, Outcome, Run},
+    ops::{Outcome, Run, WriteReport},
     plan::Blocker,
-    prose::shell_word,
+    text::shell_word,
 };
 
 impl Terminal {
@@ -30,32 +29,32 @@ impl Terminal {
         outcomes.chain(blocked).chain([self.heading(&run.summary())]).collect()
     }
 
-    fn outcome(self, outcome: &Outcome) -> String {
+    fn outcome(self, outcome: &WriteReport) -> String {
         let (style, label) = match outcome.fate {
-            Fate::Verified if outcome.is_create => (GREEN, "created"),
-            Fate::Verified => (GREEN, "updated"),
-            Fate::AlreadyDone => (DIM, "done"),
-            Fate::Rejected { .. } => (RED, "refused"),
-            Fate::Unverified { .. } => (RED, "unverified"),
-            Fate::NotSent => (YELLOW, "not sent"),
+            Outcome::Verified if outcome.is_create => (GREEN, "created"),
+            Outcome::Verified => (GREEN, "updated"),
+            Outcome::AlreadyDone => (DIM, "done"),
+            Outcome::Rejected { .. } => (RED, "refused"),
+            Outcome::Unverified { .. } => (RED, "unverified"),
+            Outcome::NotSent => (YELLOW, "not sent"),
         };
         let mut details =
             Vec::from_iter(outcome.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()));
         match (&outcome.fate, &outcome.rev) {
-            (Fate::Unverified { .. }, Some(_)) => {
+            (Outcome::Unverified { .. }, Some(_)) => {
                 let path = shell_word(&outcome.path);
                 details.push(outcome.fate.to_string());
                 details.push(format!(
                     "To go back, run `byline rollback {path}`. Or correct the file and apply again."
                 ));
             }
-            (Fate::Unverified { .. }, None) => {
+            (Outcome::Unverified { .. }, None) => {
                 details.extend([
                     outcome.fate.to_string(),
                     "Run `byline plan` to see where it stands.".to_owned(),
                 ]);
             }
-            (Fate::Rejected { .. }, _) => details.push(outcome.fate.to_string()),
+            (Outcome::Rejected { .. }, _) => details.push(outcome.fate.to_string()),
             _ => {}
         }
         let details: String =
@@ -76,20 +75,21 @@ impl Terminal {
 
 impl Run {
     pub fn summary(&self) -> String {
-        let with = |test: fn(&Outcome) -> bool| self.outcomes.iter().filter(|outcome| test(outcome)).count();
+        let with =
+            |test: fn(&WriteReport) -> bool| self.outcomes.iter().filter(|outcome| test(outcome)).count();
         let counts = tally([
-            (with(|outcome| outcome.fate == Fate::Verified && outcome.is_create), "created"),
-            (with(|outcome| outcome.fate == Fate::Verified && !outcome.is_create), "updated"),
-            (with(|outcome| outcome.fate == Fate::AlreadyDone), "already done"),
-            (with(|outcome| matches!(outcome.fate, Fate::Rejected { .. })), "refused"),
-            (with(|outcome| matches!(outcome.fate, Fate::Unverified { .. })), "not verified"),
-            (with(|outcome| outcome.fate == Fate::NotSent), "not sent"),
+            (with(|outcome| outcome.fate == Outcome::Verified && outcome.is_create), "created"),
+            (with(|outcome| outcome.fate == Outcome::Verified && !outcome.is_create), "updated"),
+            (with(|outcome| outcome.fate == Outcome::AlreadyDone), "already done"),
+            (with(|outcome| matches!(outcome.fate, Outcome::Rejected { .. })), "refused"),
+            (with(|outcome| matches!(outcome.fate, Outcome::Unverified { .. })), "not verified"),
+            (with(|outcome| outcome.fate == Outcome::NotSent), "not sent"),
             (self.blocked.len(), "blocked"),
         ]);
         let mut summary = match self.outcomes.is_empty() {
             true if counts.is_empty() => "Nothing to write.".to_owned(),
             true => format!("Nothing was written: {counts}."),
-            false if self.outcomes.iter().all(|outcome| outcome.fate == Fate::AlreadyDone) => {
+            false if self.outcomes.iter().all(|outcome| outcome.fate == Outcome::AlreadyDone) => {
                 format!("Nothing was written: {counts}.")
             }
             false => format!("Applied {}: {counts}.", self.id),

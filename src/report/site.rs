@@ -1,11 +1,14 @@
 //! What `init` found out about a site, in the terminal.
 
-use super::{Terminal, count, terminal::PLAIN};
-use crate::site::Proposal;
+use super::{
+    terminal::{PLAIN, Terminal},
+    words::count,
+};
+use crate::setup::SiteProposal;
 
 impl Terminal {
-    pub(super) fn site(self, site: &Proposal) -> String {
-        let Proposal { generator, pages, cross_posted, example, doubts, .. } = site;
+    pub fn site(self, site: &SiteProposal) -> String {
+        let SiteProposal { generator, pages, cross_posted, example, doubts, .. } = site;
         let found = format!("Found {} of {generator}; {cross_posted} will go to DEV.", count(*pages, "page"));
         let example = example.iter().map(|(path, address)| {
             self.paint(PLAIN, format!("Check that your site serves {path} at {address}")) + "\n"

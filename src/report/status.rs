@@ -6,14 +6,14 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    Redact, Terminal, count,
-    terminal::{BOLD, DIM, GREEN, PLAIN, RED, YELLOW},
-    words::tally,
+    redact::Redact,
+    terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW},
+    words::{count, tally},
 };
 use crate::{
     forem::Stats,
     ops::{Drafted, Listed, Overview, Standing, State},
-    prose::printable,
+    text::printable,
 };
 
 const HEADINGS: [&str; 8] = ["ID", "STATE", "SYNC", "VIEWS", "REACTIONS", "COMMENTS", "ARTICLE", "ADDRESS"];

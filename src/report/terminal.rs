@@ -7,18 +7,18 @@ use textwrap::{Options, WordSplitter, core::display_width};
 
 use crate::{
     Error,
-    prose::{printable, printable_lines},
+    text::{printable, printable_lines},
 };
 
-pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
-pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
-pub(super) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
-pub(super) const ADDED: Style = AnsiColor::Green.on_default();
-pub(super) const REMOVED: Style = AnsiColor::Red.on_default();
-pub(super) const BOLD: Style = Style::new().bold();
-pub(super) const DIM: Style = Style::new().dimmed();
-pub(super) const PLAIN: Style = Style::new();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+pub const ADDED: Style = AnsiColor::Green.on_default();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const PLAIN: Style = Style::new();
 
 /// Every report reads as well without colour.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub struct Terminal {
 impl Terminal {
     /// `text` on one line, in `style`. All of users' and the server's text passes through here or through
     /// [`printable_lines`], so that none of it acts as an escape sequence.
-    pub(super) fn paint(self, style: Style, text: impl Display) -> String {
+    pub fn paint(self, style: Style, text: impl Display) -> String {
         let text = text.to_string();
         if self.colour {
             format!("{style}{}{style:#}", printable(&text))
@@ -75,7 +75,7 @@ impl Terminal {
     }
 }
 
-pub(super) fn indent(text: &str, spaces: usize) -> String {
+pub fn indent(text: &str, spaces: usize) -> String {
     text.lines().map(|line| format!("{:spaces$}{line}\n", "")).collect()
 }
 

@@ -1,9 +1,9 @@
 //! Wording that every format shares.
 
 use crate::{
-    article::{Key, Part, Value},
+    content::{Key, Part, Value},
     plan::{Blocker, Change, Difference, Drift, Plan},
-    prose::shell_word,
+    text::shell_word,
 };
 
 /// "1 article", "2 articles".

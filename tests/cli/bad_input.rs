@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use byline::sandbox::{Fault, KEY, Options};
+use byline::testing::sandbox::{Fault, KEY, Options};
 use insta::assert_snapshot;
 
 use crate::blog::{Blog, KNOTS, Output, Style, article};

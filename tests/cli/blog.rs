@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use byline::sandbox::{Article, Editor, KEY, Logged, Options, Server, Site};
+use byline::testing::sandbox::{Article, Editor, KEY, Logged, Options, Server, Site};
 use regex::Regex;
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -1,6 +1,6 @@
 //! `byline check`, and the same rules in `plan`.
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 

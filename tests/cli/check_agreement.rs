@@ -1,11 +1,8 @@
 //! `check` and the sandbox were written apart, so each is a test of the other.
 
-use byline::{
-    Problem,
-    article::{ArticleFile, Payload, Token},
-    check::{self, Occasion, Subject},
+use byline::testing::{
+    ArticleFile, CheckConfig, Occasion, Payload, Problem, Subject, Token, check,
     sandbox::{KEY, Options, Request, Site},
-    workspace::CheckConfig,
 };
 use jiff::Timestamp;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};

@@ -1,6 +1,6 @@
 //! A checkout must have seen the base: no checkout reverts newer text, and ordinary git raises no false alarm.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use insta::assert_snapshot;
 
 use crate::blog::{Blog, Output};

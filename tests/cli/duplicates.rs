@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! `new`, `status` and `apply --only`, and the mishaps of an ordinary week.
 
-use byline::sandbox::{Fault, KEY, Options};
+use byline::testing::sandbox::{Fault, KEY, Options};
 use insta::assert_snapshot;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;

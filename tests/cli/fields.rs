@@ -1,6 +1,6 @@
 //! What a write sets, clears and leaves alone.
 
-use byline::sandbox::{Article, USERNAME};
+use byline::testing::sandbox::{Article, USERNAME};
 use serde_json::json;
 
 use crate::blog::{Blog, KNOTS, STYLES, Style, article};

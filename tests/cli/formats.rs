@@ -2,9 +2,8 @@
 
 use std::{env, fs, path::Path};
 
-use byline::{
-    ops::{Checked, Drafted, History, Imported, Overview},
-    report::json::{self, FailureReport, PlanReport, PullReport, RunReport},
+use byline::testing::{
+    CheckReport, Drafted, FailureReport, History, Imported, Overview, PlanReport, PullReport, RunReport, json,
 };
 use insta::assert_snapshot;
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -272,7 +271,7 @@ fn schema<T: JsonSchema>() -> String {
 fn the_published_schemas_are_those_of_the_code() {
     let schemas = [
         ("plan", schema::<PlanReport>()),
-        ("check", schema::<Checked>()),
+        ("check", schema::<CheckReport>()),
         ("apply", schema::<RunReport>()),
         ("pull", schema::<PullReport>()),
         ("import", schema::<Imported>()),

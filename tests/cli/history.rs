@@ -1,6 +1,6 @@
 //! `byline history`: what was written, from the ledger alone.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 
 use crate::blog::{Blog, Output, STYLES, Style, article};

@@ -1,6 +1,6 @@
 //! Text stays text, in Forem's front matter and in the terminal.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use proptest::{
     collection::vec,
     prelude::*,

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicI64, Ordering::Relaxed},
 };
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use insta::assert_snapshot;
 use jiff::Timestamp;
 use serde_json::json;

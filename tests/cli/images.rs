@@ -238,7 +238,7 @@ fn import_saves_images_without_sending_the_key() {
         .says("gone.png was not saved: HTTP 404")
         .says("1 article and 1 image");
 
-    assert!(!server.join().unwrap().contains(byline::sandbox::KEY));
+    assert!(!server.join().unwrap().contains(byline::testing::sandbox::KEY));
     assert_eq!(blog.read("articles/images/knots/knot.png"), "PNG");
     assert!(
         blog.read("articles/knots.md")

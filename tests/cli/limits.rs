@@ -1,6 +1,6 @@
 //! Past a limit, a clear refusal; just below it, an answer. Quadratic work at these sizes would never end.
 
-use byline::{sandbox::Fault, workspace::MAX_FILE_BYTES};
+use byline::testing::{MAX_FILE_BYTES, sandbox::Fault};
 use flate2::{Compress, Compression, FlushCompress};
 use insta::assert_snapshot;
 

@@ -1,6 +1,6 @@
 //! Relative links between articles.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 
 use crate::blog::{Blog, Style, article};

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use byline::{
-    Status,
-    forem::{ApiKey, Clock, Connection, Host, Http, Reader, SkippingClock, Watch},
-    ops::{self, PlanOptions, Session, Survey},
+use byline::testing::{
+    ApiKey, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, Status, Survey,
+    Watch, Workspace, ops,
     sandbox::{Fault, KEY, Options},
-    workspace::Workspace,
 };
 use serde_json::json;
 

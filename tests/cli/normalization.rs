@@ -1,6 +1,6 @@
 //! What the server changes by itself is neither a change nor drift.
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use serde_json::json;
 
 use crate::blog::{Blog, KNOTS, STYLES, Style, article};

@@ -1,6 +1,6 @@
 //! `init`, `import` and `forget`.
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use insta::assert_snapshot;
 use serde_json::json;
 

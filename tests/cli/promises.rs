@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use byline::sandbox::Editor;
+use byline::testing::sandbox::Editor;
 use insta::assert_snapshot;
 use serde_json::json;
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use byline::testing::decode;
 use insta::assert_snapshot;
 use regex::Regex;
 use serde_json::json;
@@ -242,7 +243,7 @@ fn only_what_changed_is_changed_in_any_encoding() {
         });
         blog.byline("pull").exits(0);
         let read = || fs::read(blog.dir.join(KNOTS)).unwrap();
-        let decoded = byline::article::decode(&read()).unwrap().into_owned();
+        let decoded = decode(&read()).unwrap().into_owned();
         let expected = text.replace("knots", "Hitches").replace("rust\n", "rust\n  - rope\n") + "\nRest.\n";
         assert_eq!(unstamped(&decoded), expected);
         assert_eq!(read(), encode(&decoded));

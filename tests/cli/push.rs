@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 
 use crate::{

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use byline::sandbox::{Fault, Request};
+use byline::testing::sandbox::{Fault, Request};
 use insta::assert_snapshot;
 use serde_json::json;
 

@@ -1,6 +1,6 @@
 //! `byline rollback`, and the same with git alone.
 
-use byline::sandbox::Article;
+use byline::testing::sandbox::Article;
 use insta::assert_snapshot;
 use proptest::{
     collection::vec,

@@ -1,6 +1,6 @@
 //! The key stays out of everything that byline shows or stores.
 
-use byline::sandbox::{Fault, KEY};
+use byline::testing::sandbox::{Fault, KEY};
 use serde_json::json;
 
 use crate::blog::{Blog, KNOTS, Style, article};

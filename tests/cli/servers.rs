@@ -1,6 +1,6 @@
 //! Two servers give out the same ids, and so share folders of the ledger. Neither's records speak for the other.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 
 use crate::{blog::Blog, trouble::*};
 

@@ -1,6 +1,6 @@
 //! Articles, `byline.toml` and `.env` as people and their editors save them.
 
-use byline::sandbox::KEY;
+use byline::testing::sandbox::KEY;
 use insta::assert_snapshot;
 
 use crate::blog::{Blog, KNOTS, Output, article};

@@ -1,6 +1,6 @@
 //! Organizations, and one repository for several accounts.
 
-use byline::sandbox::USERNAME;
+use byline::testing::sandbox::USERNAME;
 use insta::assert_snapshot;
 use serde_json::json;
 

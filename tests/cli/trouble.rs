@@ -6,7 +6,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use byline::sandbox::{Fault, Request};
+use byline::testing::sandbox::{Fault, Request};
 
 use crate::blog::{Blog, Output, article};
 

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc};
 
-use byline::sandbox::Options;
+use byline::testing::sandbox::Options;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 

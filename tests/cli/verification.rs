@@ -1,6 +1,6 @@
 //! A write counts only once the server is seen to hold it.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 use serde_json::json;
 

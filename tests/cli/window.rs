@@ -5,12 +5,10 @@ use std::{
     time::Duration,
 };
 
-use byline::{
-    Status,
-    forem::{ApiKey, Clock, Connection, Http, Reader, Watch},
-    ops::{self, PlanOptions, Run, Session, Survey},
+use byline::testing::{
+    ApiKey, Clock, Connection, Credentials, Http, PlanOptions, Reader, Run, Session, Status, Survey, Watch,
+    Workspace, ops,
     sandbox::{Fault, KEY, Logged, Options},
-    workspace::{Credentials, Workspace},
 };
 use insta::assert_snapshot;
 use jiff::{SignedDuration, Timestamp};

@@ -5,14 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use byline::{
-    Error, Result,
-    forem::{ApiKey, Connection, Reader},
-    ledger::Recorder,
-    ops::{self, Fate, History, PlanOptions, Proposal, PullOptions, Run, Session, Survey},
-    plan::{Plan, SavedPlan},
-    sandbox,
-    workspace::{Selector, Workspace},
+use byline::testing::{
+    ApiKey, Connection, Error, History, Outcome, Plan, PlanOptions, Proposal, PullOptions, Reader, Recorder,
+    Result, Run, SavedPlan, Selector, Session, Survey, Workspace, ops, sandbox,
 };
 
 use crate::{
@@ -223,7 +218,7 @@ impl Process {
             self.take_back(|recorder| Survey::take(&self.session, Some(recorder))?.rollback(&article, None))?;
 
         let mut state = self.world.state();
-        let is_verified = run.outcomes.iter().any(|outcome| outcome.fate == Fate::Verified);
+        let is_verified = run.outcomes.iter().any(|outcome| outcome.fate == Outcome::Verified);
         // Only of its own verified write is the checkout sure to know that it was the last.
         let last = last.filter(|write| write.is_verified && write.sender == state.checkouts[&self.at].dir);
         if let Some(expected) =
@@ -270,7 +265,7 @@ impl Process {
     /// Checks what a run said and left in the ledger.
     fn check_report(&self, run: &Run, stored_before: usize) {
         let state = &mut *self.world.state();
-        for outcome in run.outcomes.iter().filter(|outcome| outcome.fate == Fate::Verified) {
+        for outcome in run.outcomes.iter().filter(|outcome| outcome.fate == Outcome::Verified) {
             let key = key_in(&self.world.site.article(outcome.id.unwrap().0).unwrap().body_markdown);
             let sender = &state.checkouts[&self.at].dir;
             let mut stored =

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use byline::sandbox::Article;
+use byline::testing::sandbox::Article;
 use serde_json::Value;
 
 use crate::{

@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, fmt, ops::Range};
 
-use byline::sandbox::Article;
+use byline::testing::sandbox::Article;
 
 use crate::history::{Key, Shape};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use byline::{Problem, ops::Ending, plan::Plan, sandbox::Article};
+use byline::testing::{Plan, Problem, WriteStatus, sandbox::Article};
 
 use crate::{
     command::Process,
@@ -83,7 +83,7 @@ impl World {
         let revisions = Process::start(self, at, &[]).history().unwrap().revisions;
         let state = &mut *self.state();
         let records = state.known_records(at);
-        for revision in revisions.iter().filter(|revision| revision.outcome == Ending::Verified) {
+        for revision in revisions.iter().filter(|revision| revision.outcome == WriteStatus::Verified) {
             let is_its_file =
                 |path: &&String| path.contains(revision.rev.as_str()) && path.ends_with(".file.txt");
             let file =

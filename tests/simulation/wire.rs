@@ -9,8 +9,8 @@ use std::{
     time::Duration,
 };
 
-use byline::{
-    forem::{Clock, Failure, Request, Response, Transport, Watch},
+use byline::testing::{
+    Clock, Failure, Request, Response, Transport, Watch,
     sandbox::{self, Article, Fault, Reply},
 };
 use jiff::Timestamp;

@@ -12,8 +12,8 @@ use std::{
     time::Duration,
 };
 
-use byline::{
-    forem::Clock,
+use byline::testing::{
+    Clock,
     sandbox::{Article, Options, Site},
 };
 use gix::ObjectId;

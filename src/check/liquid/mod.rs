@@ -5,19 +5,19 @@ mod tokens;
 
 use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
-use self::{names::Kind, tokens::Token};
-use super::{Findings, Subject};
+use self::{names::Kind, tokens::Markup};
+use super::{Subject, findings::Findings};
 use crate::{
     Problem, Severity,
-    article::{markdown, references},
-    workspace::CheckConfig,
+    content::{markdown, references},
+    source::CheckConfig,
 };
 
 const SHOW_AS_TEXT: &str = "To show it as text, put it between backticks, or `{% raw %}` and `{% endraw %}`.";
 const UNSHIELDED: &str = "DEV does not see this as code: it pairs backticks from the top of the article. \
     Fence indented code, put `~~~` around code that holds a fence, and look for a stray backtick above.";
 
-pub(super) fn check(Subject { file, config, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, config, .. }: &Subject, findings: &mut Findings) {
     let body = &file.content.body;
     let code = LazyCell::new(|| markdown::code(body));
     // Liquid runs on the rendered page, where comments may be gone and addresses escaped.
@@ -37,21 +37,21 @@ pub(super) fn check(Subject { file, config, .. }: &Subject, findings: &mut Findi
     let mut blocks = Blocks { config, open: Vec::new(), doubtful: HashSet::new() };
     for (token, span) in tokens::tokens(body) {
         let problem = match token {
-            Token::Tag { name, argument } => blocks.tag(name, argument, span.clone()),
+            Markup::Tag { name, argument } => blocks.tag(name, argument, span.clone()),
             // What the site's generator would fill in has been reported in its own terms.
-            Token::Variable if file.is_page() && !file.problems.is_empty() => None,
-            Token::Variable => {
+            Markup::Variable if file.is_page() && !file.problems.is_empty() => None,
+            Markup::Variable => {
                 let message = "older Forem servers refuse `{{ }}` outside code";
                 Some(Problem::warning("liquid-variable", message, SHOW_AS_TEXT))
             }
-            Token::Unclosed(closing) => {
+            Markup::Unclosed(closing) => {
                 Some(broken(&format!("this has no closing `{closing}`"), SHOW_AS_TEXT))
             }
-            Token::HalfClosed => Some(broken("this `{{` meets a single `}`", SHOW_AS_TEXT)),
-            Token::HoldsCode => Some(broken("this tag holds code", "Remove the backticks from it.")),
-            Token::Nameless => Some(broken("this tag has no name", SHOW_AS_TEXT)),
-            Token::UnclosedRaw => Some(never_ended("raw")),
-            Token::SpentEndraw => Some(broken(
+            Markup::HalfClosed => Some(broken("this `{{` meets a single `}`", SHOW_AS_TEXT)),
+            Markup::HoldsCode => Some(broken("this tag holds code", "Remove the backticks from it.")),
+            Markup::Nameless => Some(broken("this tag has no name", SHOW_AS_TEXT)),
+            Markup::UnclosedRaw => Some(never_ended("raw")),
+            Markup::SpentEndraw => Some(broken(
                 "the code before this `endraw` has already ended its block",
                 "Code needs no `raw` on DEV. Remove the pair, or keep it around prose only.",
             )),

@@ -1,6 +1,6 @@
 //! The Liquid tags that Forem is known to have. An instance may have more.
 
-use crate::workspace::CheckConfig;
+use crate::source::CheckConfig;
 
 const DISABLED: &str = "assign break capture case cycle decrement echo for if ifchanged include increment \
     render tablerow unless";

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::check::shield::shields;
 
 #[derive(Debug)]
-pub enum Token<'a> {
+pub enum Markup<'a> {
     Tag {
         name: &'a str,
         argument: &'a str,
@@ -24,7 +24,7 @@ pub enum Token<'a> {
 }
 
 /// The tokens outside code and `raw` blocks, with their bytes.
-pub fn tokens(body: &str) -> Vec<(Token<'_>, Range<usize>)> {
+pub fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
     let mut found = Vec::new();
     if next_opening(body, 0).is_none() {
         return found;
@@ -42,12 +42,12 @@ pub fn tokens(body: &str) -> Vec<(Token<'_>, Range<usize>)> {
             }
             let (token, end) = read(prose, start, &body[code.end..]);
             match token {
-                Token::Tag { name: "raw", .. } => raw = Some(start..end),
-                Token::Tag { name: "endraw", .. } if std::mem::take(&mut is_raw_spent) => {
-                    found.push((Token::SpentEndraw, start..end));
+                Markup::Tag { name: "raw", .. } => raw = Some(start..end),
+                Markup::Tag { name: "endraw", .. } if std::mem::take(&mut is_raw_spent) => {
+                    found.push((Markup::SpentEndraw, start..end));
                 }
                 // Nothing in the rest of this stretch can close either, so looking further is wasted.
-                Token::Unclosed("%}") | Token::HoldsCode => {
+                Markup::Unclosed("%}") | Markup::HoldsCode => {
                     found.push((token, start..end));
                     break;
                 }
@@ -58,7 +58,7 @@ pub fn tokens(body: &str) -> Vec<(Token<'_>, Range<usize>)> {
         is_raw_spent |= !code.is_empty() && raw.take().is_some();
         from = code.end;
     }
-    found.extend(raw.map(|span| (Token::UnclosedRaw, span)));
+    found.extend(raw.map(|span| (Markup::UnclosedRaw, span)));
     found
 }
 
@@ -70,24 +70,24 @@ fn next_opening(text: &str, from: usize) -> Option<usize> {
 }
 
 /// The token that opens at `start`, and its end. `beyond` follows the code that ends `prose`.
-fn read<'a>(prose: &'a str, start: usize, beyond: &str) -> (Token<'a>, usize) {
+fn read<'a>(prose: &'a str, start: usize, beyond: &str) -> (Markup<'a>, usize) {
     let (opened, rest) = (start + 2, &prose[start + 2..]);
     if prose[start..].starts_with("{{") {
         // The first brace ends a variable, whether or not a second follows.
         return match rest.find('}') {
-            Some(brace) if rest[brace..].starts_with("}}") => (Token::Variable, opened + brace + 2),
-            Some(brace) => (Token::HalfClosed, opened + brace + 1),
-            None => (Token::Unclosed("}}"), prose.len()),
+            Some(brace) if rest[brace..].starts_with("}}") => (Markup::Variable, opened + brace + 2),
+            Some(brace) => (Markup::HalfClosed, opened + brace + 1),
+            None => (Markup::Unclosed("}}"), prose.len()),
         };
     }
     let Some(length) = rest.find("%}") else {
         let closes_later =
             beyond[..beyond.floor_char_boundary(200)].lines().next().is_some_and(|line| line.contains("%}"));
-        return (if closes_later { Token::HoldsCode } else { Token::Unclosed("%}") }, opened);
+        return (if closes_later { Markup::HoldsCode } else { Markup::Unclosed("%}") }, opened);
     };
     let (name, argument) = split_name(&rest[..length]);
     let argument = argument.strip_suffix('-').unwrap_or(argument).trim();
-    (if name.is_empty() { Token::Nameless } else { Token::Tag { name, argument } }, opened + length + 2)
+    (if name.is_empty() { Markup::Nameless } else { Markup::Tag { name, argument } }, opened + length + 2)
 }
 
 /// From what follows `{%`. A `#` names the comment tag of newer Liquid.

@@ -2,25 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::{Fate, Outcome};
+use super::run::{Outcome, WriteReport};
 use crate::{
     Error, Result,
-    article::{ArticleId, Live},
+    content::{ArticleId, Live},
     forem::{Listing, Reader, WINDOW},
-    ledger::{Folder, Source},
+    ledger::{Checkout, Folder},
     ops::survey::Observed,
     plan::{SavedPlan, Write},
 };
 
 pub struct Pending<'p> {
     pub write: &'p Write,
-    pub source: &'p Source,
+    pub source: &'p Checkout,
     /// `None` for a create.
     pub before: Option<Live>,
 }
 
 enum Standing {
-    Done(Box<Outcome>),
+    Done(Box<WriteReport>),
     Pending(Option<Box<Live>>),
     Stale(&'static str),
 }
@@ -38,7 +38,10 @@ pub fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Resu
     }
 }
 
-pub fn sort_out<'p>(observed: &Observed, plan: &'p SavedPlan) -> Result<(Vec<Outcome>, Vec<Pending<'p>>)> {
+pub fn sort_out<'p>(
+    observed: &Observed,
+    plan: &'p SavedPlan,
+) -> Result<(Vec<WriteReport>, Vec<Pending<'p>>)> {
     let writes = &plan.steps().writes;
     let created = already_created(observed, plan);
     let exists = |create: &Write| created.contains(create.file.path.as_str());
@@ -86,9 +89,12 @@ fn standing(
         return Err(damage.clone().into());
     }
     if let Some(base) = ledger.written_by(plan.id(), path)? {
-        let fate =
-            base.agreement.fault.clone().map_or(Fate::AlreadyDone, |fault| Fate::Unverified { cause: fault });
-        let outcome = Outcome::new(path, write.target.is_none(), fate)
+        let fate = base
+            .agreement
+            .fault
+            .clone()
+            .map_or(Outcome::AlreadyDone, |fault| Outcome::Unverified { cause: fault });
+        let outcome = WriteReport::new(path, write.target.is_none(), fate)
             .stored(&base.name.rev, &base.agreement.live.article);
         return Ok(Standing::Done(outcome.into()));
     }

@@ -2,14 +2,14 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use super::{Fate, Outcome, Run};
+use super::run::{Outcome, Run, WriteReport};
 use crate::{
     Result,
-    article::{ArticleId, Key, Live, Part, Value, normalize},
-    forem::{Listing, Reader, Receipt, Sent},
+    content::{ArticleId, Key, Live, Part, Value},
+    forem::{Listing, Reader, Receipt, Sent, lost_from_title},
     ledger::{Event, IntentRecord, Mismatch, NewRecord},
     ops::survey::Observed,
-    plan::{Arrival, arrival, live_changes, mismatch, receipt_faults, written},
+    plan::{Lookup, arrival, live_changes, mismatch, receipt_faults, written},
 };
 
 /// How long an unanswered write is given to land before the second look.
@@ -34,7 +34,7 @@ pub fn conclude(
     for (write, answer) in &sent {
         let (record, outcome) = match (answer, &read_back) {
             (Sent::Rejected(cause), _) if write.before.is_some() => {
-                failed(write, Fate::Rejected { cause: cause.clone() })
+                failed(write, Outcome::Rejected { cause: cause.clone() })
             }
             // Left without an outcome, so that the next run looks it up.
             (_, Err(error)) => {
@@ -44,7 +44,7 @@ pub fn conclude(
                 } else {
                     cause
                 };
-                (None, outcome(write, Fate::Unverified { cause }))
+                (None, outcome(write, Outcome::Unverified { cause }))
             }
             (Sent::Answered(receipt), Ok(())) => answered(write, receipt, observed),
             (Sent::Rejected(cause) | Sent::Lost(cause), Ok(())) => {
@@ -59,14 +59,14 @@ pub fn conclude(
         run.outcomes.push(outcome);
     }
     for write in &writes[sent.len()..] {
-        let (record, outcome) = failed(write, Fate::NotSent);
+        let (record, outcome) = failed(write, Outcome::NotSent);
         records.extend(record);
         run.outcomes.push(outcome);
     }
     records
 }
 
-type Conclusion = (Option<NewRecord>, Outcome);
+type Conclusion = (Option<NewRecord>, WriteReport);
 
 fn read_back(reader: &Reader, listing: &mut Listing, sent: &[(&IntentRecord, Sent)]) -> Result<()> {
     let sent: Vec<_> = sent
@@ -82,7 +82,7 @@ fn read_back(reader: &Reader, listing: &mut Listing, sent: &[(&IntentRecord, Sen
     };
     look(listing)?;
     let is_overdue = |(write, answer): &&(&IntentRecord, Sent)| {
-        matches!(answer, Sent::Lost(_)) && matches!(arrival(write, listing, |_| false), Arrival::NotSeen)
+        matches!(answer, Sent::Lost(_)) && matches!(arrival(write, listing, |_| false), Lookup::Absent)
     };
     if sent.iter().any(is_overdue) && reader.wait(GRACE).is_ok() {
         look(listing)?;
@@ -100,11 +100,11 @@ fn answered(write: &IntentRecord, receipt: &Receipt, observed: &Observed) -> Con
     if listed.is_some_and(is_untouched) {
         let cause =
             format!("DEV answered that it was saved, but stored nothing{}", likely_reason(&intent.parts()));
-        return missing(write, Fate::Unverified { cause });
+        return missing(write, Outcome::Unverified { cause });
     }
 
     if left_no_trace(write, live) && !repeats_traceless_write(write, observed) {
-        return missing(write, Fate::Unverified { cause: TRACELESS.to_owned() });
+        return missing(write, Outcome::Unverified { cause: TRACELESS.to_owned() });
     }
 
     let mut found = mismatch(intent, before, live);
@@ -148,10 +148,10 @@ fn repeats_traceless_write(write: &IntentRecord, observed: &Observed) -> bool {
         .any(|earlier| observed.ledger.missing_cause(&earlier.name.rev).as_deref() == Some(TRACELESS))
 }
 
-fn unanswered(write: &IntentRecord, arrival: Arrival, cause: &str, was_rejected: bool) -> Conclusion {
+fn unanswered(write: &IntentRecord, arrival: Lookup, cause: &str, was_rejected: bool) -> Conclusion {
     let cause = cause.to_owned();
     match arrival {
-        Arrival::Arrived(live, found) => {
+        Lookup::Found(live, found) => {
             let fault = describe(&found).filter(|_| !was_rejected);
             // A refused create that still left an article is ours, and what it lacks is still to be written.
             // Other text than was sent may be someone's edit, though.
@@ -162,7 +162,7 @@ fn unanswered(write: &IntentRecord, arrival: Arrival, cause: &str, was_rejected:
             let found = Mismatch { unmet, disputed };
             let (record, mut outcome) = stored(write, live, found, fault);
             if was_rejected {
-                outcome.fate = Fate::Rejected { cause };
+                outcome.fate = Outcome::Rejected { cause };
                 outcome.notes.push(format!(
                     "DEV made article {} all the same; the next apply carries on with it",
                     live.id()
@@ -172,20 +172,20 @@ fn unanswered(write: &IntentRecord, arrival: Arrival, cause: &str, was_rejected:
             }
             (record, outcome)
         }
-        Arrival::NotSeen if was_rejected => missing(write, Fate::Rejected { cause }),
-        Arrival::NotSeen => missing(
+        Lookup::Absent if was_rejected => missing(write, Outcome::Rejected { cause }),
+        Lookup::Absent => missing(
             write,
-            Fate::Unverified { cause: format!("{cause}, and the write has not shown up on DEV") },
+            Outcome::Unverified { cause: format!("{cause}, and the write has not shown up on DEV") },
         ),
-        Arrival::Unknowable => failed(
+        Lookup::Unknown => failed(
             write,
-            Fate::Unverified { cause: format!("{cause}, and the article has changed in other ways") },
+            Outcome::Unverified { cause: format!("{cause}, and the article has changed in other ways") },
         ),
     }
 }
 
 fn stored(write: &IntentRecord, live: &Live, found: Mismatch, fault: Option<String>) -> Conclusion {
-    let fate = fault.clone().map_or(Fate::Verified, |cause| Fate::Unverified { cause });
+    let fate = fault.clone().map_or(Outcome::Verified, |cause| Outcome::Unverified { cause });
     let mut outcome = outcome(write, fate).stored(&write.name.rev, &live.meta);
     if fault.is_none() {
         outcome.notes = servers_changes(write, live);
@@ -193,18 +193,21 @@ fn stored(write: &IntentRecord, live: &Live, found: Mismatch, fault: Option<Stri
     (Some(written(write, live, found, fault)), outcome)
 }
 
-fn missing(write: &IntentRecord, fate: Fate) -> Conclusion {
+fn missing(write: &IntentRecord, fate: Outcome) -> Conclusion {
     let event = Event::Missing { cause: fate.to_string() };
     (Some(NewRecord::outcome(&write.name, &write.origin, event)), outcome(write, fate))
 }
 
-fn failed(write: &IntentRecord, fate: Fate) -> Conclusion {
+fn failed(write: &IntentRecord, fate: Outcome) -> Conclusion {
     let event = Event::Failed { cause: fate.to_string() };
     (Some(NewRecord::outcome(&write.name, &write.origin, event)), outcome(write, fate))
 }
 
-fn outcome(write: &IntentRecord, fate: Fate) -> Outcome {
-    Outcome { id: write.name.folder.id(), ..Outcome::new(&write.origin.path, write.before.is_none(), fate) }
+fn outcome(write: &IntentRecord, fate: Outcome) -> WriteReport {
+    WriteReport {
+        id: write.name.folder.id(),
+        ..WriteReport::new(&write.origin.path, write.before.is_none(), fate)
+    }
 }
 
 fn describe(Mismatch { unmet, disputed }: &Mismatch) -> Option<String> {
@@ -224,9 +227,7 @@ fn likely_reason(parts: &[Part]) -> &'static str {
 /// What the server is known to do to a write, and did.
 fn servers_changes(write: &IntentRecord, live: &Live) -> Vec<String> {
     let sent = |key| write.intent.fields.get(&key);
-    let title = sent(Key::Title)
-        .and_then(Value::as_text)
-        .filter(|title| !normalize::lost_from_title(title).is_empty());
+    let title = sent(Key::Title).and_then(Value::as_text).filter(|title| !lost_from_title(title).is_empty());
     let tags = sent(Key::Tags).filter(|tags| tags.as_list() != live.meta.tags);
     let title = title.map(|_| format!("DEV stored the title as \"{}\"", live.meta.title));
     let tags = tags.map(|_| format!("DEV stored the tags as {}", Value::list(live.meta.tags.clone())));

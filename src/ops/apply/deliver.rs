@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use crate::{
     Error, Result,
-    article::ArticleId,
-    forem::{Checked, Event, Listing, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
+    content::ArticleId,
+    forem::{Checked, Listing, Progress, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
     ledger::{LEASE, Recorder, Snapshotted},
     plan::Newcomers,
 };
@@ -19,7 +19,7 @@ const LOST_WRITES: usize = 3;
 /// Added to a read's expected time, so that its answer is in when the write's turn comes.
 const READ_MARGIN: Duration = Duration::from_millis(30);
 
-pub struct Courier<'a, 'r> {
+pub struct Sender<'a, 'r> {
     reader: &'a Reader,
     writer: Writer<'a>,
     recorder: &'a mut Recorder<'r>,
@@ -28,7 +28,7 @@ pub struct Courier<'a, 'r> {
     leased_at: Timestamp,
 }
 
-impl<'a, 'r> Courier<'a, 'r> {
+impl<'a, 'r> Sender<'a, 'r> {
     pub fn new(
         reader: &'a Reader,
         recorder: &'a mut Recorder<'r>,
@@ -49,7 +49,7 @@ impl<'a, 'r> Courier<'a, 'r> {
                     Error::new(format!("{lost} writes in a row went unanswered")).hint("Try again later.");
                 return (answers, Some(error));
             }
-            self.reader.watch().tell(Event::Writing {
+            self.reader.watch().tell(Progress::Writing {
                 index,
                 total: writes.len(),
                 path: &write.origin().path,

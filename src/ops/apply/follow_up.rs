@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{Fate, Run};
+use super::run::{Outcome, Run};
 use crate::{
     Result,
-    article::{Content, Edit, Live, Payload},
-    ledger::{FileState, Folder, Source},
+    content::{Content, Live, Patch, Payload},
+    ledger::{Checkout, FileState, Folder},
     ops::survey::Observed,
     plan::{FileVersion, SavedPlan, Steps, Target, Write, live_changes},
 };
@@ -24,7 +24,7 @@ pub fn plan(first: &SavedPlan, run: &Run, observed: &Observed) -> Result<Option<
     let mut writes = Vec::new();
     for (write, source) in first.steps().writes.iter().filter(|(write, _)| write.links.is_some()) {
         writes.extend(
-            second_write(first.id(), write, &stored, observed)?.map(|write| (write, Source::clone(source))),
+            second_write(first.id(), write, &stored, observed)?.map(|write| (write, Checkout::clone(source))),
         );
     }
     let Steps { time, host, account, .. } = first.steps();
@@ -68,7 +68,7 @@ fn second_write(
         safe.fold(body.to_owned(), |body, (stand_in, target)| body.replace(stand_in, &target.url))
     };
     let current = live.content().body;
-    let edit = Edit { body: Some(fill_in(&current)).filter(|body| *body != *current), ..Edit::default() };
+    let edit = Patch { body: Some(fill_in(&current)).filter(|body| *body != *current), ..Patch::default() };
     if edit.is_empty() || !live_changes(&ledger.live_at(&base)?, live).is_empty() {
         return Ok(None);
     }
@@ -87,7 +87,7 @@ fn second_write(
 }
 
 impl Run {
-    pub(super) fn absorb(&mut self, follow_up: Result<Self>) {
+    pub fn absorb(&mut self, follow_up: Result<Self>) {
         let second = match follow_up {
             Ok(second) => second,
             Err(error) => return self.stop(error.context("the links were not filled in")),
@@ -97,10 +97,10 @@ impl Run {
         for later in second.outcomes {
             let Some(outcome) = by_path.get_mut(&later.path) else { continue };
             match (later.fate, later.rev) {
-                (Fate::Verified, Some(rev)) => {
+                (Outcome::Verified, Some(rev)) => {
                     outcome.notes.push(format!("its links were filled in by rev {rev}"))
                 }
-                (Fate::NotSent, _) => {
+                (Outcome::NotSent, _) => {
                     outcome.notes.push("its links are not filled in yet; apply again".to_owned())
                 }
                 (fate, _) => outcome.fate = fate,

@@ -3,21 +3,23 @@
 mod admit;
 mod conclude;
 mod deliver;
-pub(super) mod follow_up;
+pub mod follow_up;
 mod run;
 
 use std::cmp::Reverse;
 
-pub use run::{Fate, Outcome, Run};
-
-use self::{admit::Pending, deliver::Courier};
-use super::{Session, Survey, survey::Observed};
+pub use self::run::{Outcome, Run, WriteReport};
+use self::{admit::Pending, deliver::Sender};
+use super::{
+    session::Session,
+    survey::{Observed, Survey},
+};
 use crate::{
-    Error, Result,
-    forem::{Event as Progress, WINDOW},
+    Error, Result, Status,
+    forem::{Progress, WINDOW},
     ledger::{
-        Agreement, Custody, Event, Folder, Intent, IntentRecord, LEASE, LiveState, Mismatch, NewRecord,
-        Origin, Recorder, Role, Source,
+        Agreement, Checkout, Event, Folder, GitStatus, Intent, IntentRecord, LEASE, LiveState, Mismatch,
+        NewRecord, Origin, Recorder, Role,
     },
     plan::{Agreed, FileVersion, SavedPlan, Target},
 };
@@ -45,7 +47,7 @@ pub fn apply_saved(session: &Session, recorder: &mut Recorder, plan: &SavedPlan)
 }
 
 /// Fails if `plan` has gone stale since `survey` was taken.
-pub(super) fn ensure_fresh(survey: &mut Survey, plan: &SavedPlan) -> Result<()> {
+pub fn ensure_fresh(survey: &mut Survey, plan: &SavedPlan) -> Result<()> {
     admit::refresh(&survey.session.reader, &mut survey.observed.listing, plan)?;
     admit::sort_out(&survey.observed, plan).map(drop)
 }
@@ -107,7 +109,7 @@ impl Applier<'_, '_, '_> {
 
         let snapshot = records;
         let takeover = self.wait_for_other_jobs(&writes);
-        let mut courier = Courier::new(
+        let mut sender = Sender::new(
             reader,
             self.recorder,
             &mut self.observed.listing,
@@ -115,7 +117,7 @@ impl Applier<'_, '_, '_> {
             leased_at,
         );
         let (answers, stopped) = match takeover {
-            Ok(()) => courier.deliver_all(&snapshots),
+            Ok(()) => sender.deliver_all(&snapshots),
             Err(interrupted) => (Vec::new(), Some(interrupted)),
         };
         run.stopped = stopped;
@@ -126,9 +128,7 @@ impl Applier<'_, '_, '_> {
             let hint =
                 "Fix that and run `byline apply` again: it works the outcomes out from the stored intents.";
             run.stop(
-                Error { status: crate::Status::Failed, ..error }
-                    .context("the outcomes were not stored")
-                    .hint(hint),
+                Error { status: Status::Failed, ..error }.context("the outcomes were not stored").hint(hint),
             );
         }
         if self.plan.steps().writes.iter().any(|(write, _)| write.links.is_some()) {
@@ -161,7 +161,7 @@ impl Applier<'_, '_, '_> {
     }
 
     /// `None` if the article or its base has moved since the plan, which does no harm.
-    fn agreement(&self, Agreed { file, target }: &Agreed, source: &Source) -> Result<Option<NewRecord>> {
+    fn agreement(&self, Agreed { file, target }: &Agreed, source: &Checkout) -> Result<Option<NewRecord>> {
         let Observed { ledger, listing, .. } = &self.observed;
         let Some(live) = listing.get(target.id).filter(|live| live.fingerprint() == target.fingerprint)
         else {
@@ -212,22 +212,22 @@ impl Applier<'_, '_, '_> {
         &self,
         file: &FileVersion,
         target: Option<&Target>,
-        source: &Source,
+        source: &Checkout,
         event: Event,
     ) -> Result<NewRecord> {
         let (steps, repo) = (self.plan.steps(), &self.session.workspace.repo);
         let mut source = source.clone();
-        if let (Custody::Committed, Some(commit)) = (source.custody, source.commit)
+        if let (GitStatus::Committed, Some(commit)) = (source.status, source.commit)
             && repo.head()? != Some(commit)
             && !repo.is_in_history(commit)?
         {
-            source.custody = Custody::CommittedElsewhere;
+            source.status = GitStatus::CommittedElsewhere;
         }
-        if source.custody == Custody::Uncommitted
+        if source.status == GitStatus::Uncommitted
             && !self.was_planned_here
             && self.session.workspace.project.read(&file.path).ok().as_ref() != Some(&file.text)
         {
-            source.custody = Custody::UncommittedElsewhere;
+            source.status = GitStatus::UncommittedElsewhere;
         }
         let origin = Origin {
             time: self.session.now(),

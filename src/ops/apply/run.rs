@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     Error, Status,
-    article::{ArticleId, Metadata},
+    content::{ArticleId, Metadata},
     ledger::{NewRecord, Rev},
     plan::{Blocked, SavedPlan},
 };
@@ -17,7 +17,7 @@ pub struct Run {
     /// The plan's id, which names the run in the history.
     pub id: String,
     /// One for each write of the plan, in order of path.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<WriteReport>,
     /// How many agreements were recorded.
     pub agreements: usize,
     /// How many outcomes of earlier runs were recorded.
@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Outcome {
+pub struct WriteReport {
     pub path: String,
     #[serde(skip)]
     pub is_create: bool,
@@ -39,13 +39,13 @@ pub struct Outcome {
     #[serde(skip)]
     pub live: Option<Metadata>,
     #[serde(flatten)]
-    pub fate: Fate,
+    pub fate: Outcome,
     pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case", tag = "outcome")]
-pub enum Fate {
+pub enum Outcome {
     Verified,
     /// An earlier run of the same plan wrote it.
     AlreadyDone,
@@ -60,16 +60,16 @@ pub enum Fate {
 }
 
 impl Run {
-    pub(super) fn new(plan: &SavedPlan, outcomes: Vec<Outcome>, agreements: usize, recovered: usize) -> Self {
+    pub fn new(plan: &SavedPlan, outcomes: Vec<WriteReport>, agreements: usize, recovered: usize) -> Self {
         let (id, blocked) = (plan.id().to_owned(), plan.steps().blocked.clone());
         Self { id, outcomes, agreements, recovered, blocked, stopped: None }
     }
 
     pub fn status(&self) -> Status {
         let outcomes = self.outcomes.iter().map(|outcome| match outcome.fate {
-            Fate::Verified | Fate::AlreadyDone | Fate::NotSent => Status::Done,
-            Fate::Rejected { .. } => Status::Failed,
-            Fate::Unverified { .. } => Status::Unverified,
+            Outcome::Verified | Outcome::AlreadyDone | Outcome::NotSent => Status::Done,
+            Outcome::Rejected { .. } => Status::Failed,
+            Outcome::Unverified { .. } => Status::Unverified,
         });
         let others =
             self.blocked.iter().map(Blocked::status).chain(self.stopped.as_ref().map(|error| error.status));
@@ -77,7 +77,7 @@ impl Run {
     }
 
     /// Adds to the reason for stopping.
-    pub(in crate::ops) fn stop(&mut self, error: Error) {
+    pub fn stop(&mut self, error: Error) {
         self.stopped = Some(match self.stopped.take() {
             Some(first) => Error { message: format!("{}; and {}", first.message, error.message), ..error },
             None => error,
@@ -85,7 +85,7 @@ impl Run {
     }
 
     /// Names articles by id: a title or a path could close an issue or skip CI.
-    pub(super) fn commit_message(&self, verb: &str, records: &[NewRecord]) -> String {
+    pub fn commit_message(&self, verb: &str, records: &[NewRecord]) -> String {
         let ids: BTreeSet<_> = records.iter().filter_map(|record| record.name.folder.id()).collect();
         let creates = records.iter().filter(|record| record.name.folder.id().is_none()).count();
         let subject = match (ids.first(), ids.len() + creates) {
@@ -97,22 +97,22 @@ impl Run {
     }
 }
 
-impl Outcome {
+impl WriteReport {
     /// For certain, unlike a write that was lost and may still land.
     pub fn stored_nothing(&self) -> bool {
-        self.rev.is_none() && matches!(self.fate, Fate::Rejected { .. } | Fate::NotSent)
+        self.rev.is_none() && matches!(self.fate, Outcome::Rejected { .. } | Outcome::NotSent)
     }
 
-    pub(super) fn new(path: &str, is_create: bool, fate: Fate) -> Self {
+    pub fn new(path: &str, is_create: bool, fate: Outcome) -> Self {
         Self { path: path.to_owned(), is_create, id: None, rev: None, live: None, fate, notes: Vec::new() }
     }
 
-    pub(super) fn stored(self, rev: &Rev, live: &Metadata) -> Self {
+    pub fn stored(self, rev: &Rev, live: &Metadata) -> Self {
         Self { id: Some(live.id), rev: Some(rev.clone()), live: Some(live.clone()), ..self }
     }
 }
 
-impl fmt::Display for Fate {
+impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Verified => f.write_str("verified"),

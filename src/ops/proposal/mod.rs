@@ -8,14 +8,17 @@ mod rollback;
 use std::collections::{HashMap, HashSet};
 
 use self::rewrite::Rewrite;
-use super::{PlanOptions, Run, Survey, Tracked, apply, apply::ensure_fresh};
+use super::{
+    apply::{Run, apply, ensure_fresh},
+    survey::{PlanOptions, Survey, Tracked},
+};
 use crate::{
     Error, Result,
-    article::{ArticleFile, ArticleId, Live},
+    content::{ArticleId, Live},
     ledger::{Base, Folder, Kind, Recorder, Rev},
     plan::{Note, Plan},
-    prose::shell_word,
-    workspace::{Committed, Replacement, Selector, Workspace},
+    source::{ArticleFile, Committed, Replacement, Selector, Workspace},
+    text::shell_word,
 };
 
 pub struct Proposal<'s> {

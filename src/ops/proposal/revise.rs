@@ -1,22 +1,19 @@
 //! Changes that are asked for in the live article's terms, as an agent asks. They go through the article's
 //! file, so that git stays the truth.
 
-use super::{Proposal, Rewrite};
+use super::{Proposal, rewrite::Rewrite};
 use crate::{
     Error, Result,
-    article::{
-        ArticleFile, ArticleId, Content, Edit, Key, Live, Part, Value, body_meaning,
-        fences::{carry_labels, drop_labels, same_but_for_labels},
-        merge_bodies,
-    },
+    content::{ArticleId, Content, Key, Live, Part, Patch, Value, body_meaning, merge_bodies},
+    forem::{carry_labels, drop_labels, same_but_for_labels},
     ledger::Base,
     ops::{
-        PlanOptions, Survey, Tracked,
         new_file::{clean_content, file_text},
+        survey::{PlanOptions, Survey, Tracked},
     },
     plan::{Comparison, Note, has_name_of},
-    prose::{Labels, Merged},
-    workspace::{Selection, Selector},
+    source::{ArticleFile, Selection, Selector},
+    text::{Labels, Merged},
 };
 
 impl<'s> Survey<'s> {
@@ -33,7 +30,7 @@ impl<'s> Survey<'s> {
 
     /// Proposes `edit` to the live article `id`, and nothing besides. An article without a file gets one, and
     /// edits made in the browser are kept and come into the file.
-    pub fn revise(mut self, id: ArticleId, edit: &Edit) -> Result<Proposal<'s>> {
+    pub fn revise(mut self, id: ArticleId, edit: &Patch) -> Result<Proposal<'s>> {
         self.live(id)?;
         self.choose_bases(&Selection::new(&[Selector::Id(id)]))?;
         let mut notes = Vec::new();
@@ -55,7 +52,7 @@ impl<'s> Survey<'s> {
         let rival = rival.map(|live| (live.id(), Comparison::new(content, live, None, now).edit.is_empty()));
         if let Some((id, is_the_same)) = rival {
             if is_the_same {
-                return self.revise(id, &Edit::default());
+                return self.revise(id, &Patch::default());
             }
             return Err(Error::new(format!("article {id} already has this title or canonical URL"))
                 .hint("Change that article with update_article, or give the new one a title and canonical URL of its own."));
@@ -91,7 +88,7 @@ impl<'s> Survey<'s> {
         self.listing().get(base.id()).is_some_and(|live| self.describes(base, live))
     }
 
-    fn revised_file(&self, tracked: Tracked, edit: &Edit, notes: &mut Vec<Note>) -> Result<Rewrite> {
+    fn revised_file(&self, tracked: Tracked, edit: &Patch, notes: &mut Vec<Note>) -> Result<Rewrite> {
         let (file, live) = (tracked.file, tracked.existing()?);
         let (comparison, baseline) = (self.compare(tracked)?, self.baseline(tracked)?);
         let is_files_turn =
@@ -111,7 +108,7 @@ impl<'s> Survey<'s> {
         self.carried_out(file, live, ancestor, wanted, notes)
     }
 
-    fn imported_file(&self, live: &Live, edit: &Edit, notes: &mut Vec<Note>) -> Result<Rewrite> {
+    fn imported_file(&self, live: &Live, edit: &Patch, notes: &mut Vec<Note>) -> Result<Rewrite> {
         let project = &self.session.workspace.project;
         let now = self.session.now();
         let (mut content, date) = (clean_content(live, now), live.meta.published_at.unwrap_or(now));
@@ -136,7 +133,7 @@ impl<'s> Survey<'s> {
         file: &ArticleFile,
         live: &Live,
         ancestor: &Live,
-        edit: Edit,
+        edit: Patch,
         notes: &mut Vec<Note>,
     ) -> Result<Rewrite> {
         let current = live.content();
@@ -160,12 +157,12 @@ impl<'s> Survey<'s> {
         let time =
             edit.fields.get(&Key::PublishedAt).filter(|&time| current.get(Key::PublishedAt) != Some(time));
         fields.extend(time.map(|time| (Key::PublishedAt, time.clone())));
-        Ok(Rewrite { has_seen_live: true, ..self.rewrite(file, live, Edit { fields, body }, None, notes)? })
+        Ok(Rewrite { has_seen_live: true, ..self.rewrite(file, live, Patch { fields, body }, None, notes)? })
     }
 }
 
 /// Whether `pending` asks for nothing that `edit` does not, as when a call that was cut off is repeated.
-fn is_part_of(pending: &Edit, edit: &Edit) -> bool {
+fn is_part_of(pending: &Patch, edit: &Patch) -> bool {
     let asks = |key: &Key, value: &Value| edit.fields.get(key).is_some_and(|asked| key.same(asked, value));
     pending.parts().iter().all(|part| match part {
         Part::Field(key) => asks(key, &pending.fields[key]),

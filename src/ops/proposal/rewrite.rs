@@ -2,9 +2,10 @@
 
 use crate::{
     Result,
-    article::{ArticleFile, Edit, Key, Live, Value, body_meaning},
-    ops::{Survey, survey::Moment},
+    content::{Key, Live, Patch, Value, body_meaning},
+    ops::survey::{Moment, Survey},
     plan::Note,
+    source::ArticleFile,
 };
 
 /// A file's next text.
@@ -29,11 +30,11 @@ impl Rewrite {
 
 impl Survey<'_> {
     /// `file` with those parts of `wanted` that it does not have yet, and that the API can still set.
-    pub(super) fn rewrite(
+    pub fn rewrite(
         &self,
         file: &ArticleFile,
         live: &Live,
-        mut wanted: Edit,
+        mut wanted: Patch,
         restores: Option<Moment>,
         notes: &mut Vec<Note>,
     ) -> Result<Rewrite> {

@@ -3,20 +3,17 @@
 use super::Proposal;
 use crate::{
     Error, Result,
-    article::{
-        ArticleFile, ArticleId, Content, Edit, Key, Live, Part, Value, fences::same_but_for_labels,
-        merge_bodies,
-    },
+    content::{ArticleId, Content, Key, Live, Part, Patch, Value, merge_bodies},
+    forem::same_but_for_labels,
     ledger::{Base, Folder, Kind},
     ops::{
-        Survey,
         apply::follow_up,
         history::{self, Named},
-        survey::Moment,
+        survey::{Moment, Survey},
     },
     plan::{Note, same},
-    prose::{Labels, Merged},
-    workspace::{Selection, Selector},
+    source::{ArticleFile, Selection, Selector},
+    text::{Labels, Merged},
 };
 
 impl<'s> Survey<'s> {
@@ -42,7 +39,7 @@ impl<'s> Survey<'s> {
             (self.before(file, &last)?, format!("roll back {}", last.name.rev))
         };
         let edit = match &target {
-            Some(target) => target.content.to_edit(),
+            Some(target) => target.content.to_patch(),
             None => unpublish(file, &mut notes),
         };
         let hidden = file.content.fields.iter().filter(|(key, value)| {
@@ -71,7 +68,7 @@ impl<'s> Survey<'s> {
                     let after = self.moment(file, self.ledger().live_at(write)?, Some(write))?;
                     self.reversal(file, live, before, after, &mut notes).unwrap_or_else(|conflict| {
                         conflicts.push(format!("\n{}: {conflict}", file.path));
-                        Edit::default()
+                        Patch::default()
                     })
                 }
             };
@@ -101,13 +98,13 @@ impl<'s> Survey<'s> {
         before: &Moment,
         mut after: Moment,
         notes: &mut Vec<Note>,
-    ) -> Result<Edit, String> {
+    ) -> Result<Patch, String> {
         // A generated description outlives its body, and then passes for one that the write set.
         if after.live.meta.description == before.live.meta.description {
             after.content.apply(before.content.pick(&[Part::Field(Key::Description)]));
         }
         let mut now = self.in_file_terms(file, live.content());
-        now.apply(file.typed().to_edit());
+        now.apply(file.typed().to_patch());
         let hidden = after.content.fields.keys().filter(|&&key| before.content.get(key).is_none());
         notes.extend(hidden.map(|&key| unknown_before(file, key)));
         reverse(&before.content, &after.content, &now)
@@ -115,8 +112,8 @@ impl<'s> Survey<'s> {
 }
 
 /// The edit that takes `before` -> `after` out of `now`, or the conflict in words.
-fn reverse(before: &Content, after: &Content, now: &Content) -> Result<Edit, String> {
-    let (mut edit, mut conflicts) = (Edit::default(), Vec::new());
+fn reverse(before: &Content, after: &Content, now: &Content) -> Result<Patch, String> {
+    let (mut edit, mut conflicts) = (Patch::default(), Vec::new());
     for (&key, old) in before.fields.iter().filter(|(key, _)| !same(Part::Field(**key), before, after)) {
         match now.get(key) {
             Some(current) if !same(Part::Field(key), after, now) && !key.same(current, old) => {
@@ -143,12 +140,12 @@ fn conflicting_lines(merged: &str) -> String {
     merged.lines().filter(is_shown).collect::<Vec<_>>().join("\n")
 }
 
-fn unpublish(file: &ArticleFile, notes: &mut Vec<Note>) -> Edit {
+fn unpublish(file: &ArticleFile, notes: &mut Vec<Note>) -> Patch {
     notes.push(Note::new(
         &file.path,
         "DEV's API cannot delete an article, so it stays as a draft; only the website can delete it",
     ));
-    Edit { fields: [(Key::Published, Value::Flag(false))].into(), body: None }
+    Patch { fields: [(Key::Published, Value::Flag(false))].into(), body: None }
 }
 
 fn has_other_edits(file: &ArticleFile) -> Error {

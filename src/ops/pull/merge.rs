@@ -2,28 +2,28 @@
 
 use crate::{
     Problem, Result,
-    article::{
-        ArticleFile, Content, Document, Edit, Fields, Key, Live, Part, Stamp, Value, fences, merge_bodies,
-    },
+    content::{Content, Fields, Key, Live, Part, Patch, Stamp, Value, merge_bodies},
+    forem::fields::labels,
     ledger::Base,
-    ops::Survey,
+    ops::survey::Survey,
     plan::{Baseline, Comparison},
-    prose::{self, Labels, Merged},
+    source::{ArticleFile, Document},
+    text::{self, Labels, Merged},
 };
 
 /// What the two sides have made of their common ancestor.
 #[derive(Default)]
-pub(super) struct Merge {
-    pub taken: Edit,
+pub struct Merge {
+    pub taken: Patch,
     /// The live side's values for the fields that both changed.
-    pub disputed: Edit,
+    pub disputed: Patch,
     pub has_body_conflict: bool,
     pub dropped_description: bool,
 }
 
 impl Survey<'_> {
     /// Without an ancestor, every difference is a conflict.
-    pub(super) fn merge(
+    pub fn merge(
         &self,
         file: &ArticleFile,
         live: &Live,
@@ -42,7 +42,7 @@ impl Survey<'_> {
         let in_file_terms = |content: Content| {
             self.in_file_terms(
                 file,
-                Content { body: fences::drop_labels(&content.body, reference).into(), ..content },
+                Content { body: labels::drop_labels(&content.body, reference).into(), ..content },
             )
         };
         let theirs = in_file_terms(actual.clone());
@@ -82,7 +82,7 @@ impl Survey<'_> {
 
     /// The fields that `unseen` gave the article and `file` has never had. Once the file has seen that base,
     /// lacking them would clear them.
-    pub(super) fn fields_new_to(
+    pub fn fields_new_to(
         &self,
         file: &ArticleFile,
         live: &Live,
@@ -104,7 +104,7 @@ impl Survey<'_> {
 }
 
 /// The stamp moves with the text, so that discarding the merge also discards having seen it.
-pub(super) fn merged_text(
+pub fn merged_text(
     file: &ArticleFile,
     merge: &Merge,
     stamp: &Stamp,
@@ -116,5 +116,5 @@ pub(super) fn merged_text(
         return Ok(ours.text().to_owned());
     }
     let theirs = file.edit(ours.clone(), &merge.disputed)?;
-    Ok(prose::conflict(ours.head(), theirs.head(), labels) + ours.body())
+    Ok(text::conflict(ours.head(), theirs.head(), labels) + ours.body())
 }

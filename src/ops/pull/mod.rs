@@ -6,14 +6,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::merge::{Merge, merged_text};
-use super::{Session, Survey, Tracked, survey::BaselineError};
+use super::{
+    session::Session,
+    survey::{BaselineError, Survey, Tracked},
+};
 use crate::{
     Problem, Result, Status,
-    article::{ArticleFile, ArticleId, Document, Live, Part, conflict},
+    content::{ArticleId, Live, Part},
     ledger::{FileState, Folder, Kind, Mismatch, Seen},
     plan::{Baseline, Comparison, Difference, Identity, Note, has_moved_since_pull, live_changes},
-    prose::Labels,
-    workspace::{Handle, Selection, Selector},
+    source::{ArticleFile, Document, Handle, Selection, Selector, conflict},
+    text::Labels,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -177,7 +180,7 @@ impl Survey<'_> {
             true => PullResult::Merged,
             false => PullResult::Conflict,
         };
-        let difference = Difference::of_edit(&file.typed(), &merge.taken);
+        let difference = Difference::of_patch(&file.typed(), &merge.taken);
         let (path, id, is_public) = (file.path.clone(), live.id(), live.meta.is_public(now));
         match written {
             Ok(merged) => {

@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use super::{Survey, Tracked};
 use crate::{
     Error, Result,
-    article::{ArticleFile, ArticleId, Key, Live, Part, Stamp, Value, fences::same_but_for_labels},
+    content::{ArticleId, Key, Live, Part, Stamp, Value},
+    forem::{same_but_for_labels, was_tagged},
     ledger::{Base, Damage, FileState, Mismatch},
-    ops::adopt::is_rewrite_of,
-    plan::{Baseline, Comparison, live_changes, stamp, was_tagged},
-    workspace::Selection,
+    plan::{Baseline, Comparison, is_rewrite_of, live_changes, stamp},
+    source::{ArticleFile, Selection},
 };
 
-pub(in crate::ops) enum BaselineError {
+pub enum BaselineError {
     /// Blocks this article and no other.
     Damaged(Damage),
     Other(Error),
@@ -30,7 +30,7 @@ impl From<BaselineError> for Error {
 impl Survey<'_> {
     /// Returns the articles where file or server differs from the base. If it is the server, the ledger may
     /// hold a better base: one from a merged branch, or one that a `git revert` removed.
-    pub(in crate::ops) fn choose_bases(&mut self, only: &Selection) -> Result<HashSet<ArticleId>> {
+    pub fn choose_bases(&mut self, only: &Selection) -> Result<HashSet<ArticleId>> {
         let (mut changed, mut moved) = (HashSet::new(), Vec::new());
         for Tracked { file, live, .. } in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             let Some(live) = live else { continue };
@@ -63,12 +63,12 @@ impl Survey<'_> {
         Ok(changed)
     }
 
-    pub(in crate::ops) fn describes(&self, base: &Base, live: &Live) -> bool {
+    pub fn describes(&self, base: &Base, live: &Live) -> bool {
         self.ledger().live_at(base).is_ok_and(|recorded| live_changes(&recorded, live).is_empty())
     }
 
     /// The ledger's base with its texts. Without one, a committed version that equals the live article.
-    pub(in crate::ops) fn baseline(&self, tracked: Tracked) -> Result<Option<Baseline>, BaselineError> {
+    pub fn baseline(&self, tracked: Tracked) -> Result<Option<Baseline>, BaselineError> {
         let Some(live) = tracked.live else { return Ok(None) };
         match self.bases.get(&live.id()) {
             Some(base) => self.recorded_baseline(base).map(Some).map_err(BaselineError::Damaged),
@@ -77,17 +77,17 @@ impl Survey<'_> {
     }
 
     /// For an article that exists.
-    pub(in crate::ops) fn compare(&self, tracked: Tracked) -> Result<Comparison> {
+    pub fn compare(&self, tracked: Tracked) -> Result<Comparison> {
         let (baseline, now) = (self.baseline(tracked)?, self.session.now());
         Ok(Comparison::new(&tracked.file.content, tracked.existing()?, baseline.as_ref(), now))
     }
 
     /// The stamp of a file that has seen `live`.
-    pub(in crate::ops) fn stamp(&self, live: &Live) -> Stamp {
+    pub fn stamp(&self, live: &Live) -> Stamp {
         stamp(self.bases.get(&live.id()), live)
     }
 
-    pub(in crate::ops) fn recorded_baseline(&self, base: &Base) -> Result<Baseline, Damage> {
+    pub fn recorded_baseline(&self, base: &Base) -> Result<Baseline, Damage> {
         let ledger = self.ledger();
         let intent = ledger.intent_behind(base)?;
         Ok(Baseline {

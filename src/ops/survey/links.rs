@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use super::{Survey, resolve::Resolution, team::Foreign};
 use crate::{
     Problem,
-    article::{ArticleFile, Digest, Key, Live, Value, references::split_path},
+    content::{Key, Live, Value, split_path},
     plan::{Change, Plan},
+    source::ArticleFile,
+    text::Digest,
 };
 
 /// What a link to a folder may mean.
@@ -14,7 +16,7 @@ const FOLDER_FILES: [&str; 5] = ["", "/index.md", "/readme.md", "/README.md", "/
 
 impl Survey<'_> {
     /// A link to anything but an article is left as it is.
-    pub(super) fn resolve_link(
+    pub fn resolve_link(
         &self,
         file: &ArticleFile,
         live: Option<&Live>,
@@ -99,7 +101,7 @@ fn will_move(file: &ArticleFile, live: &Live) -> bool {
 }
 
 /// Takes out the writes that wait for the address of an article that the plan does not write.
-pub(super) fn drop_unfulfilled(plan: &mut Plan) {
+pub fn drop_unfulfilled(plan: &mut Plan) {
     loop {
         let written: HashSet<String> = plan.writes().map(|write| write.file.path.clone()).collect();
         let awaited = |change: &Change| {

@@ -15,23 +15,22 @@ use std::{
     thread,
 };
 
-pub use self::planner::PlanOptions;
 use self::team::Foreign;
-pub(super) use self::{baseline::BaselineError, moment::Moment, observed::Observed};
-use super::{Session, join};
+pub use self::{baseline::BaselineError, moment::Moment, observed::Observed, planner::PlanOptions};
+use super::{join, session::Session};
 use crate::{
     Error, Problem, Result,
-    article::{ArticleFile, ArticleId, Live, Metadata},
+    content::{ArticleId, Live, Metadata},
     forem::{ApiKey, Listing},
     ledger::{Base, Ledger, Recorder},
     plan::Identity,
-    workspace::{Handle, Loaded, Replacement, Selector},
+    source::{ArticleFile, Handle, Loaded, Replacement, Selector},
 };
 
 pub struct Survey<'s> {
-    pub(super) session: &'s Session,
-    pub(super) observed: Observed<'s>,
-    pub(super) bases: BTreeMap<ArticleId, Base>,
+    pub session: &'s Session,
+    pub observed: Observed<'s>,
+    pub bases: BTreeMap<ArticleId, Base>,
     /// The bases of the server's other accounts, which a shared repository holds too.
     foreign_bases: BTreeMap<ArticleId, Base>,
     loaded: Loaded,
@@ -90,7 +89,7 @@ impl<'s> Survey<'s> {
     }
 
     /// Goes on as if the files had their new texts. A file that is an article now stays that article.
-    pub(super) fn assume(&mut self, files: &[Replacement]) -> Result<()> {
+    pub fn assume(&mut self, files: &[Replacement]) -> Result<()> {
         let id_of = |path: &str| self.tracked_at(path)?.identity.id();
         let texts: BTreeMap<_, _> =
             files.iter().map(|file| (&file.path, (&file.new, id_of(&file.path)))).collect();
@@ -177,13 +176,13 @@ impl<'s> Survey<'s> {
         (0..self.identities.len()).map(|position| self.tracked_nth(position))
     }
 
-    pub(super) fn tracked_at(&self, path: &str) -> Option<Tracked<'_>> {
+    pub fn tracked_at(&self, path: &str) -> Option<Tracked<'_>> {
         let position = self.loaded.articles.binary_search_by_key(&path, |file| &file.path).ok()?;
         Some(self.tracked_nth(position))
     }
 
     /// The first file that claims the article `id`.
-    pub(super) fn claimant(&self, id: ArticleId) -> Option<Tracked<'_>> {
+    pub fn claimant(&self, id: ArticleId) -> Option<Tracked<'_>> {
         self.claimants.get(&id).map(|&position| self.tracked_nth(position))
     }
 
@@ -193,7 +192,7 @@ impl<'s> Survey<'s> {
     }
 
     /// The articles that have a file, be it one that is broken, disputed or opted out.
-    pub(super) fn managed_ids(&self) -> HashSet<ArticleId> {
+    pub fn managed_ids(&self) -> HashSet<ArticleId> {
         let project = &self.session.workspace.project;
         let named = self.tracked().filter_map(Tracked::claimed_id);
         let identified: HashSet<&str> = self
@@ -254,7 +253,7 @@ impl<'s> Survey<'s> {
 }
 
 /// The problem with `live`, if someone has pasted the key into it.
-pub(super) fn leaked_key(key: &ApiKey, live: &Live) -> Option<Problem> {
+pub fn leaked_key(key: &ApiKey, live: &Live) -> Option<Problem> {
     let Metadata { id, title, description, cover_image, canonical_url, .. } = &live.meta;
     let mut texts =
         [&live.body_markdown, title, description].into_iter().chain(cover_image).chain(canonical_url);
@@ -280,14 +279,14 @@ impl<'a> Tracked<'a> {
         self.identity.id().or(self.file.id)
     }
 
-    pub(super) fn handles(self) -> impl Iterator<Item = Handle<'a>> {
+    pub fn handles(self) -> impl Iterator<Item = Handle<'a>> {
         Handle::of_article(&self.file.path, self.live.map(|live| &live.meta))
             .chain(self.file.id.map(Handle::Id))
     }
 }
 
 impl Base {
-    pub(super) fn handles(&self) -> impl Iterator<Item = Handle<'_>> {
+    pub fn handles(&self) -> impl Iterator<Item = Handle<'_>> {
         Handle::of_article(&self.origin.path, Some(&self.agreement.live.article))
     }
 }

@@ -3,12 +3,13 @@
 use super::Survey;
 use crate::{
     Result,
-    article::{ArticleFile, Content, Key, Live, Part, Value},
+    content::{Content, Key, Live, Part, Value},
     ledger::Base,
     plan::same,
+    source::ArticleFile,
 };
 
-pub(in crate::ops) struct Moment {
+pub struct Moment {
     pub live: Live,
     /// A field that neither the server nor a record shows is absent.
     pub content: Content,
@@ -17,12 +18,7 @@ pub(in crate::ops) struct Moment {
 impl Survey<'_> {
     /// Each part that `base` still describes is spelt as its file spelt it, which also recovers fields that
     /// the server hides. `file` is the article's file as it is now.
-    pub(in crate::ops) fn moment(
-        &self,
-        file: &ArticleFile,
-        live: Live,
-        base: Option<&Base>,
-    ) -> Result<Moment> {
+    pub fn moment(&self, file: &ArticleFile, live: Live, base: Option<&Base>) -> Result<Moment> {
         let actual = live.content();
         let mut content = self.in_file_terms(file, actual.clone());
         if let Some(base) = base {
@@ -43,7 +39,7 @@ impl Survey<'_> {
     }
 
     /// Live content as `file` would hold it.
-    pub(in crate::ops) fn in_file_terms(&self, file: &ArticleFile, content: Content) -> Content {
+    pub fn in_file_terms(&self, file: &ArticleFile, content: Content) -> Content {
         let mut content = self.with_paths(file, &content);
         content.body = file.unconverted(content.body.to_string()).into();
         let now = self.session.now();

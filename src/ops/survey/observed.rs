@@ -6,8 +6,8 @@ use crate::{
     Result,
     forem::Listing,
     ledger::{Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
-    ops::{Session, join},
-    plan::{Arrival, Note, arrival, written},
+    ops::{join, session::Session},
+    plan::{Lookup, Note, arrival, written},
 };
 
 pub struct Observed<'s> {
@@ -68,20 +68,20 @@ impl<'s> Observed<'s> {
                 written_now.contains(&id) || self.ledger.has_written_since(id, open.name.number)
             });
             let arrival = match is_superseded {
-                true => Arrival::Unknowable,
+                true => Lookup::Unknown,
                 false => arrival(open, &self.listing, |id| self.ledger.is_created(id)),
             };
             let outcome = |event| NewRecord::outcome(&open.name, &open.origin, event);
             let (record, news) = match arrival {
-                Arrival::Arrived(live, mismatch) => {
+                Lookup::Found(live, mismatch) => {
                     written_now.insert(live.id());
                     (Some(written(open, live, mismatch, None)), "did reach DEV")
                 }
                 _ if open.was_missed => (None, ""),
-                Arrival::NotSeen => {
+                Lookup::Absent => {
                     (Some(outcome(Event::Missing { cause: CUT_OFF.into() })), "did not reach DEV")
                 }
-                Arrival::Unknowable => {
+                Lookup::Unknown => {
                     let cause = format!("{CUT_OFF}, and the article has changed since");
                     (Some(outcome(Event::Failed { cause })), "cannot be told from later changes")
                 }

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Observed, Survey, Tracked};
+use super::{Survey, Tracked, observed::Observed};
 use crate::{
     Result,
-    forem::{
-        Account, ApiKey, Connection, Failure, Host, Listing, Reader, Request, Response, SystemClock,
-        Transport, Watch,
-    },
+    content::{Account, Host},
+    forem::{ApiKey, Connection, Failure, Listing, Reader, Request, Response, SystemClock, Transport, Watch},
     ledger::Ledger,
-    ops::Session,
+    ops::session::Session,
     plan::Note,
-    workspace::Workspace,
+    source::Workspace,
 };
 
 const NOT_LIVE: &str = "this plan is not live and cannot be applied: it compares the files with the ledger, \
@@ -37,7 +35,7 @@ impl Session {
 
 impl<'s> Observed<'s> {
     /// Open intents stay open, since only the server can settle them.
-    pub(super) fn recorded(ledger: Ledger<'s>, note: Option<Note>) -> Self {
+    pub fn recorded(ledger: Ledger<'s>, note: Option<Note>) -> Self {
         let (bases, _) = ledger.bases();
         let newest = bases.values().max_by_key(|base| base.origin.time);
         let nobody = || Account { id: 0, username: String::new() };
@@ -57,7 +55,7 @@ impl<'s> Observed<'s> {
 
 impl Survey<'_> {
     /// An `id` that the ledger lacks is no error offline: the server may well have it.
-    pub(super) fn unrecorded(&self, Tracked { file, .. }: Tracked) -> Option<Note> {
+    pub fn unrecorded(&self, Tracked { file, .. }: Tracked) -> Option<Note> {
         let id = file.id.filter(|id| self.session.is_offline && !self.bases.contains_key(id))?;
         Some(Note::new(&file.path, format!("not compared, since the ledger has no base for article {id}")))
     }

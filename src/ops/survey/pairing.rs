@@ -5,16 +5,16 @@ use std::collections::{HashMap, HashSet};
 use super::Survey;
 use crate::{
     Problem, Result,
-    article::{ArticleId, Document},
+    content::ArticleId,
     ledger::{Base, Folder},
     plan::{Identity, Known, Note, identify, is_in_place, second_copies},
-    prose::shell_word,
-    workspace::Selection,
+    source::{Document, Selection},
+    text::shell_word,
 };
 
 impl Survey<'_> {
     /// Reads no more pages of the listing than the answer needs.
-    pub(super) fn pair(&mut self) -> Result<Vec<Identity>> {
+    pub fn pair(&mut self) -> Result<Vec<Identity>> {
         let (reader, files) = (&self.session.reader, &self.loaded.articles);
         let in_place = self.files_in_place();
         let recorded_bodies = self.recorded_bodies(&in_place);
@@ -78,7 +78,7 @@ impl Survey<'_> {
     }
 
     /// The recorded articles that have lost their file. One that only another branch has ever had has not.
-    pub(super) fn find_missing(&self) -> Result<Vec<ArticleId>> {
+    pub fn find_missing(&self) -> Result<Vec<ArticleId>> {
         let (managed, mut missing) = (self.managed_ids(), Vec::new());
         for base in self.bases.values().filter(|base| !managed.contains(&base.id())) {
             if self.has_had_file(base.id())? || self.has_left_its_branch(base)? {
@@ -108,7 +108,7 @@ impl Survey<'_> {
         Ok(false)
     }
 
-    pub(super) fn missing_notes(&self, only: &Selection) -> Vec<Note> {
+    pub fn missing_notes(&self, only: &Selection) -> Vec<Note> {
         let copies = second_copies(self.listing());
         let bases = self.missing.iter().filter(|id| !copies.contains_key(id)).map(|id| &self.bases[id]);
         let note = |base: &Base| {
@@ -128,7 +128,7 @@ impl Survey<'_> {
     }
 
     /// A warning for each file whose create DEV stored twice, since one request was held up.
-    pub(super) fn duplicate_warnings(&self, only: &Selection) -> Vec<Problem> {
+    pub fn duplicate_warnings(&self, only: &Selection) -> Vec<Problem> {
         let warning = |(second, first): (ArticleId, ArticleId)| {
             let (tracked, spare) = match (self.claimant(first), self.claimant(second)) {
                 (Some(tracked), None) => (tracked, second),

@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{BaselineError, Survey, Tracked, links};
+use super::{Survey, Tracked, baseline::BaselineError, links};
 use crate::{
     Error, Problem, Result,
-    article::{ArticleId, Digest, Key, Live},
-    check::{self, Occasion, Subject, Taken},
+    check::{self, Occasion, Sending, Subject, Taken},
+    content::{ArticleId, Key, Live},
     git::Oid,
-    ledger::{Custody, Folder, Seen, Source},
+    ledger::{Checkout, Folder, GitStatus, Seen},
     plan::{
         Action, Agreed, Change, Drift, FileVersion, Identity, Note, Plan, SavedPlan, Situation, Steps,
         Target, Tokens, Verdict, Write, decide, has_moved_since_pull, is_it_or_not,
     },
-    workspace::{Handle, Selection, Selector},
+    source::{Handle, Selection, Selector},
+    text::Digest,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -62,7 +63,7 @@ impl Survey<'_> {
         Ok(plan)
     }
 
-    pub(in crate::ops) fn empty_plan(&self) -> Plan {
+    pub fn empty_plan(&self) -> Plan {
         Plan::empty(self.session.reader.host(), self.listing().account())
     }
 
@@ -216,13 +217,19 @@ impl Survey<'_> {
         Ok(())
     }
 
-    pub(in crate::ops) fn target(&self, live: &Live) -> Target {
+    pub fn target(&self, live: &Live) -> Target {
         Target::new(live, self.bases.get(&live.id()), self.ledger().next_number(Folder::Article(live.id())))
     }
 
     /// A write without errors joins `taken`.
     fn check(&self, situation: &Situation, write: &Write, taken: &mut Taken) -> Vec<Problem> {
         let Situation { file, live, now, .. } = *situation;
+        let write = &Sending {
+            path: &file.path,
+            fields: &write.fields,
+            edits_body: write.edits_body,
+            payload: &write.payload,
+        };
         let config = &self.session.workspace.project.config.check;
         let mut findings = check::file(&Subject { file, config, occasion: Occasion::of(write, live), now });
         taken.check(write, live, &mut findings);
@@ -265,7 +272,7 @@ impl Survey<'_> {
         let Steps { writes, agreements, .. } = saved.steps();
         let mut sources =
             writes.iter().map(|(_, source)| source).chain(agreements.iter().map(|(_, source)| source));
-        if sources.any(|source| source.custody == Custody::Uncommitted) {
+        if sources.any(|source| source.status == GitStatus::Uncommitted) {
             // Failing is safe: the text then counts as unseen here too.
             let _ = self.session.workspace.repo.remember(saved.id());
         }
@@ -282,15 +289,15 @@ impl Survey<'_> {
         let workspace = &self.session.workspace;
         let (head, branch) = (workspace.repo.head()?, workspace.repo.branch());
         let mut committed = workspace.files_at(head);
-        let mut source = |file: &FileVersion, target: Option<&Target>| -> Result<Source> {
+        let mut source = |file: &FileVersion, target: Option<&Target>| -> Result<Checkout> {
             let base = target.and_then(|target| self.bases.get(&target.id));
-            let (custody, replaces) = match committed.text(&file.path)? {
+            let (status, replaces) = match committed.text(&file.path)? {
                 Some(text) if text == file.text => {
-                    (Custody::Committed, base.map(|base| base.agreement.file.text_sha256.clone()))
+                    (GitStatus::Committed, base.map(|base| base.agreement.file.text_sha256.clone()))
                 }
-                text => (Custody::Uncommitted, text.map(Digest::of)),
+                text => (GitStatus::Uncommitted, text.map(Digest::of)),
             };
-            Ok(Source { commit: head, branch: branch.clone(), custody, replaces })
+            Ok(Checkout { commit: head, branch: branch.clone(), status, replaces })
         };
         let writes =
             plan.writes().map(|write| Ok((write.clone(), source(&write.file, write.target.as_ref())?)));

@@ -5,13 +5,10 @@ use std::collections::BTreeMap;
 use super::Survey;
 use crate::{
     Problem, Result,
-    article::{
-        Addresses, ArticleFile, Content, Image, Key, Live,
-        references::{Reference, is_local, split_path},
-    },
+    content::{Content, Key, Live, Reference, is_local, split_path},
     git::Oid,
-    ledger::{Base, Folder},
-    workspace::{Images, Minted, version_of},
+    ledger::{Base, Folder, Image},
+    source::{Addresses, ArticleFile, Images, NewUrl, version_of},
 };
 
 const IMAGE_EXTENSIONS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif"];
@@ -19,20 +16,20 @@ const IMAGE_EXTENSIONS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".webp", "
 const MOST_PROBLEMS: usize = 50;
 
 /// An address, a problem, or both: a change that is shown but cannot be written yet.
-pub(super) type Resolution = (Option<String>, Option<Problem>);
+pub type Resolution = (Option<String>, Option<Problem>);
 
-pub(in crate::ops) struct Resolver<'a> {
+pub struct Resolver<'a> {
     survey: &'a Survey<'a>,
     images: Images<'a>,
 }
 
 impl Survey<'_> {
-    pub(in crate::ops) fn resolver(&self) -> Resolver<'_> {
+    pub fn resolver(&self) -> Resolver<'_> {
         Resolver { survey: self, images: self.session.workspace.images() }
     }
 
     /// Gives the `wanted` files the content that DEV is to hold.
-    pub(super) fn resolve(&mut self, wanted: impl Fn(&ArticleFile) -> bool) -> Result<()> {
+    pub fn resolve(&mut self, wanted: impl Fn(&ArticleFile) -> bool) -> Result<()> {
         let (mut resolver, mut resolved) = (self.resolver(), Vec::new());
         for (index, tracked) in self.tracked().enumerate().filter(|(_, tracked)| wanted(tracked.file)) {
             resolved.extend(resolver.resolve(tracked.file, tracked.live)?.map(|result| (index, result)));
@@ -44,7 +41,7 @@ impl Survey<'_> {
     }
 
     /// `content`, which is live, with the addresses that `file` gives as paths turned back into paths.
-    pub(super) fn with_paths(&self, file: &ArticleFile, content: &Content) -> Content {
+    pub fn with_paths(&self, file: &ArticleFile, content: &Content) -> Content {
         let workspace = &self.session.workspace;
         let exists = |path: &str| workspace.project.work_dir.join(path).is_file();
         let base = self.tracked_at(&file.path).and_then(|tracked| self.bases.get(&tracked.identity.id()?));
@@ -73,7 +70,7 @@ impl Survey<'_> {
 
     /// `content`, as `base`'s file had it, with the address in place of the path for each image that has been
     /// replaced or removed since. The path would no longer bring back what was live.
-    pub(super) fn with_earlier_images(&self, file: &ArticleFile, content: &Content, base: &Base) -> Content {
+    pub fn with_earlier_images(&self, file: &ArticleFile, content: &Content, base: &Base) -> Content {
         let workspace = &self.session.workspace;
         let mut images = workspace.images();
         content.readdressed(content.references(|found| is_local(found.address)), |found| {
@@ -170,11 +167,11 @@ impl Resolver<'_> {
         }
         let blob = self.images.blob(&path)?;
         let known = live.and_then(|live| self.known_address(file, live, &path, Some(blob)));
-        let Minted { address, problem } = match known {
-            Some(address) => Minted { address: Some(address), problem: None },
-            None => match (self.images.mint(&path, blob)?, project.address_on_site(file, &path)) {
-                (Minted { address: None, .. }, Some(address)) => {
-                    Minted { address: Some(format!("{address}?v={}", version_of(blob))), problem: None }
+        let NewUrl { address, problem } = match known {
+            Some(address) => NewUrl { address: Some(address), problem: None },
+            None => match (self.images.new_url(&path, blob)?, project.address_on_site(file, &path)) {
+                (NewUrl { address: None, .. }, Some(address)) => {
+                    NewUrl { address: Some(format!("{address}?v={}", version_of(blob))), problem: None }
                 }
                 (minted, _) => minted,
             },

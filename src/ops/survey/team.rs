@@ -5,15 +5,15 @@ use std::collections::{BTreeSet, HashMap};
 use super::Survey;
 use crate::{
     Problem,
-    article::{ArticleFile, ArticleId, Key, Part, Value},
+    content::{ArticleId, Key, Part, Value},
     ledger::Base,
     plan::{Identity, Note},
-    prose::shell_word,
-    workspace::{Handle, Selection},
+    source::{ArticleFile, Handle, Selection},
+    text::shell_word,
 };
 
 /// A file that `devto_author` gives to another account. No operation looks further into it.
-pub(super) struct Foreign {
+pub struct Foreign {
     pub path: String,
     pub author: String,
     /// All that is known of its article, since a key lists only its own.
@@ -28,7 +28,7 @@ impl Foreign {
 
 impl Survey<'_> {
     /// Moves other authors' files out of the articles. An offline plan has no key, and shows everyone's.
-    pub(super) fn set_aside_foreign(&mut self) {
+    pub fn set_aside_foreign(&mut self) {
         if self.session.is_offline {
             return;
         }
@@ -57,16 +57,16 @@ impl Survey<'_> {
             !self.foreign.is_empty() || self.loaded.articles.iter().any(|file| file.author.is_some());
     }
 
-    pub(super) fn foreign_at(&self, path: &str) -> Option<&Foreign> {
+    pub fn foreign_at(&self, path: &str) -> Option<&Foreign> {
         let position = self.foreign.binary_search_by_key(&path, |file| &file.path).ok()?;
         Some(&self.foreign[position])
     }
 
-    pub(super) fn skipped(&self, only: &Selection) -> impl Iterator<Item = &Foreign> {
+    pub fn skipped(&self, only: &Selection) -> impl Iterator<Item = &Foreign> {
         self.foreign.iter().filter(|file| only.selects(file.handles()))
     }
 
-    pub(in crate::ops) fn skipped_note(&self, only: &Selection) -> Option<Note> {
+    pub fn skipped_note(&self, only: &Selection) -> Option<Note> {
         let authors: BTreeSet<_> = self.skipped(only).map(|file| file.author.to_lowercase()).collect();
         let files = match self.skipped(only).count() {
             0 => return None,
@@ -78,12 +78,12 @@ impl Survey<'_> {
     }
 
     /// What a new file of this account should give as its author; `None` unless files say whose they are.
-    pub(in crate::ops) fn author(&self) -> Option<&str> {
+    pub fn author(&self) -> Option<&str> {
         self.names_authors.then_some(&self.listing().account().username)
     }
 
     /// For a file that is about to be created.
-    pub(super) fn unattributed(&self, file: &ArticleFile) -> Option<Problem> {
+    pub fn unattributed(&self, file: &ArticleFile) -> Option<Problem> {
         if file.author.is_some() {
             return None;
         }
@@ -96,7 +96,7 @@ impl Survey<'_> {
 
     /// Gives the config's organization to the files without the key that are new, or were created with it.
     /// Any other article stays where it is, since the API cannot take one out of an organization again.
-    pub(super) fn assign_organization(&mut self) {
+    pub fn assign_organization(&mut self) {
         let default = self.session.workspace.project.config.organization.as_deref().unwrap_or_default();
         let default @ Value::Text(_) = Value::text(default.trim().trim_start_matches('@')) else { return };
         let is_default = |name: &Value| Key::Organization.same(name, &default);

@@ -7,8 +7,9 @@ use super::{
     similarity::{Shared, Similarity},
 };
 use crate::{
-    article::{ArticleFile, ArticleId, Fields, Live, Payload, Token, stored::Stored},
-    forem::Listing,
+    content::{ArticleId, Fields, Live, Payload},
+    forem::{Listing, Stored, Token},
+    source::ArticleFile,
 };
 
 /// Gives each new article a token that no listed article has.

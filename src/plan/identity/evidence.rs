@@ -7,11 +7,11 @@ use super::{
     similarity::{Shared, Similarity},
 };
 use crate::{
-    article::{
-        ArticleFile, ArticleId, Digest, Fields, Key, Live, Metadata, Token, normalize, stored::Stored,
-    },
-    forem::Listing,
+    content::{ArticleId, Fields, Key, Live, Metadata},
+    forem::{Listing, Stored, Token, stored_title},
     ledger::Base,
+    source::ArticleFile,
+    text::Digest,
 };
 
 /// The fields are in order of strength, which is how two pairs compare.
@@ -116,7 +116,7 @@ impl Name {
     fn both(canonical_url: Option<&str>, title: Option<&str>) -> impl Iterator<Item = Self> + use<> {
         let canonical_url =
             canonical_url.map(|url| Self::CanonicalUrl(url.trim().trim_end_matches('/').into()));
-        canonical_url.into_iter().chain(title.map(|title| Self::Title(normalize::title(title))))
+        canonical_url.into_iter().chain(title.map(|title| Self::Title(stored_title(title))))
     }
 }
 

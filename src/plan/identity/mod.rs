@@ -12,15 +12,19 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet},
 };
 
-pub use duplicates::{Newcomers, Tokens, has_name_of, second_copies};
-pub use refusals::{duplicate_id, is_it_or_not};
-
 use self::evidence::{Article, Evidence, Name, Pair};
+pub use self::{
+    duplicates::{Newcomers, Tokens, has_name_of, second_copies},
+    refusals::is_it_or_not,
+};
 use crate::{
     Problem,
-    article::{ArticleFile, ArticleId, Digest},
+    check::duplicate_id,
+    content::ArticleId,
     forem::Listing,
     ledger::{Base, Damage, Folder},
+    source::ArticleFile,
+    text::Digest,
 };
 
 #[derive(Clone, Debug)]

@@ -3,19 +3,13 @@
 use super::evidence::{Article, Evidence, Name, Pair};
 use crate::{
     Problem,
-    account::Account,
-    article::{ArticleFile, ArticleId},
+    content::{Account, ArticleId},
     ledger::Base,
-    prose::shell_word,
+    source::ArticleFile,
+    text::shell_word,
 };
 
 const RULE: &str = "identity";
-
-/// The problem of a file that has the same `id` as `other`.
-pub fn duplicate_id(other: &str, id: ArticleId) -> Problem {
-    let hint = "Remove one of the files. If one is a new article, take out its `id` instead.";
-    Problem::error("duplicate-id", format!("{other} is article {id} too"), hint)
-}
 
 pub fn not_a_revision(file: &ArticleFile, pair: &Pair) -> Problem {
     let (id, path) = (pair.article.id, shell_word(&file.path));

@@ -4,7 +4,7 @@
 mod github;
 mod runner;
 
-use byline::sandbox::KEY;
+use byline::testing::sandbox::KEY;
 use insta::assert_snapshot;
 
 use self::{

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, collections::HashMap, env, fs};
 
-use byline::sandbox::KEY;
+use byline::testing::sandbox::KEY;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use byline::sandbox::KEY;
+use byline::testing::sandbox::KEY;
 use rmcp::{
     ClientHandler, ErrorData, RoleClient, ServiceError,
     model::{

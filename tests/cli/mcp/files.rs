@@ -1,6 +1,6 @@
 //! Git stays the truth: every write goes through the article's file.
 
-use byline::sandbox::{Fault, Options};
+use byline::testing::sandbox::{Fault, Options};
 use insta::assert_snapshot;
 use serde_json::json;
 

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, sync::mpsc};
 
-use byline::sandbox::{Fault, KEY};
+use byline::testing::sandbox::{Fault, KEY};
 use insta::assert_snapshot;
 use rmcp::model::ElicitationAction::{Accept, Cancel, Decline};
 use serde_json::json;

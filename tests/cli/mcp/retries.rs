@@ -1,6 +1,6 @@
 //! Lost answers, crashes and repeated calls: each change is written once.
 
-use byline::sandbox::Fault;
+use byline::testing::sandbox::Fault;
 use serde_json::json;
 
 use super::{agent::*, *};
@@ -172,7 +172,8 @@ fn concurrent_calls_take_turns_and_share_the_rate_budget() {
     assert_eq!(blog.writes().len(), 4);
     assert_in_step(&blog);
 
-    let paced = Blog::with_options(byline::sandbox::Options { rate_limits: true, ..Default::default() });
+    let paced =
+        Blog::with_options(byline::testing::sandbox::Options { rate_limits: true, ..Default::default() });
     let mut command = paced.command("mcp");
     command.env_remove("BYLINE_SKIP_WAITS");
     for answer in Agent::running(command).at_once("list_articles", &vec![json!({}); 4]) {

@@ -1,6 +1,6 @@
 //! What the tools take and answer.
 
-use byline::sandbox::{Article, Fault, USERNAME};
+use byline::testing::sandbox::{Article, Fault, USERNAME};
 use insta::assert_snapshot;
 use serde_json::json;
 

@@ -1,0 +1,46 @@
+//! Times as people type them.
+
+use jiff::{Timestamp, civil::Time};
+
+/// A time in any of the usual spellings that name a time zone, to the second.
+pub fn parse_time(text: &str) -> Option<Timestamp> {
+    let text = text.trim().to_ascii_uppercase().replace("UTC", "Z").replace("GMT", "Z");
+    let (date, rest) = text.split_once(['T', ' '])?;
+    let rest: String = rest.split_whitespace().collect::<String>().replace("Z+", "+").replace("Z-", "-");
+    let (clock, zone) = rest.split_at(rest.find(['Z', '+', '-'])?);
+    let (sign, offset) = zone.split_at(1);
+    let padded =
+        |time: &str| format!("{}{time}", if time.find(':').unwrap_or(time.len()) == 1 { "0" } else { "" });
+    let on_the_dial =
+        ["%I%p", "%I:%M%p", "%I:%M:%S%p"].iter().find_map(|form| Time::strptime(form, clock).ok());
+    let clock = on_the_dial.map_or_else(|| padded(clock), |clock| clock.to_string());
+    let time: Timestamp =
+        format!("{}T{clock}{sign}{}", date.replace('/', "-"), padded(offset)).parse().ok()?;
+    Timestamp::from_second(time.as_second()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_needs_its_zone() {
+        for text in [
+            "2030-01-02T08:00:00Z",
+            "2030-01-02 8:00 UTC",
+            "2030-01-02 03:00 -0500",
+            "2030/01/02 09:00:00 +01:00",
+            "2030-01-02 1:30 pm GMT+5:30",
+            "2030-01-02 12 AM UTC-8",
+            "2030-01-02t08:00:00.250z",
+        ] {
+            assert_eq!(
+                parse_time(text).map(|time| time.to_string()).as_deref(),
+                Some("2030-01-02T08:00:00Z"),
+                "{text}"
+            );
+        }
+        assert_eq!(parse_time("2030-01-02 08:00"), None);
+        assert_eq!(parse_time("2030-01-02"), None);
+    }
+}

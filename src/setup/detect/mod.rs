@@ -1,0 +1,219 @@
+//! Recognising a site, and writing down how it is laid out.
+
+mod astro;
+mod hugo;
+mod infer;
+mod jekyll;
+
+use std::{collections::BTreeMap, fmt::Write};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::infer::Guess;
+use crate::{
+    Error, Result,
+    content::Node,
+    source::{BaseUrl, Config, Document, Generator, Project, Site},
+};
+
+/// How many pages are looked at to learn the site's keys.
+const SAMPLE: usize = 200;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct SiteProposal {
+    pub generator: Generator,
+    /// The whole of `byline.toml`: the `articles` patterns and the `[site]` table.
+    #[serde(skip)]
+    pub config: String,
+    /// How many pages opt in, and how many there are.
+    pub cross_posted: usize,
+    pub pages: usize,
+    /// One page's path and the canonical URL that it would get.
+    pub example: Option<(String, String)>,
+    /// What could not be found out.
+    pub doubts: Vec<String>,
+    #[serde(skip)]
+    guesses: Vec<Guess>,
+}
+
+/// What a generator's own files say.
+#[derive(Default)]
+struct Layout {
+    articles: Vec<String>,
+    url: Option<String>,
+    content: Option<String>,
+    canonical: Option<String>,
+    folders: BTreeMap<String, String>,
+    languages: Vec<String>,
+    doubts: Vec<String>,
+    guesses: Vec<Guess>,
+}
+
+/// `None` if the project is no site. `url` replaces the base address that the site's config gives.
+pub fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option<SiteProposal>> {
+    let (generator, mut layout) = if let Some(layout) = astro::layout(project)? {
+        (Generator::Astro, layout)
+    } else if let Some(layout) = jekyll::layout(project)? {
+        (Generator::Jekyll, layout)
+    } else if let Some(layout) = hugo::layout(project)? {
+        (Generator::Hugo, layout)
+    } else {
+        return Ok(None);
+    };
+    let url = url.cloned().or_else(|| layout.url.as_ref()?.parse().ok().filter(is_real));
+    if url.is_none() {
+        let doubt = "The site's address is not known, and nothing is sent until it is: run `byline init --site-url URL`.";
+        layout.doubts.insert(0, doubt.to_owned());
+    }
+    let paths = project.find(&layout.articles, &[])?;
+    let config = layout.to_toml(generator, url.as_ref()) + &keys_table(&sample(project, &paths));
+
+    let site = Config::parse(&config)?.site;
+    let is_in = |path: &&String| {
+        site.as_ref()
+            .zip(project.read(path).ok())
+            .is_some_and(|(site, text)| !matches!(site.opted_in(path, &text), Ok(None)))
+    };
+    let cross_posted: Vec<_> = paths.iter().filter(is_in).collect();
+    let example = cross_posted
+        .first()
+        .copied()
+        .or(paths.last())
+        .and_then(|path| example(project, site.as_ref()?, path));
+    Ok(Some(SiteProposal {
+        generator,
+        config,
+        cross_posted: cross_posted.len(),
+        pages: paths.len(),
+        example,
+        doubts: layout.doubts,
+        guesses: layout.guesses,
+    }))
+}
+
+fn example(project: &Project, site: &Site, path: &str) -> Option<(String, String)> {
+    let document = Document::parse(&project.read(path).ok()?).ok()?;
+    Some((path.to_owned(), site.address(path, document.as_ref()).ok()?.into()))
+}
+
+impl BaseUrl {
+    /// Makes this the address of the project's site. Returns whether that changed the config.
+    pub(crate) fn save(&self, project: &Project) -> Result<bool> {
+        let old = project.read_settings(Config::FILE)?.unwrap_or_default();
+        let new = self.set_in(&old).ok_or_else(|| {
+            Error::new(format!("{} has no [site] table to put the address in", Config::FILE))
+                .hint("Leave out --site-url, or remove that file and run `byline init` in the site's folder.")
+        })?;
+        if new != old {
+            project.rewrite(Config::FILE, &old, &new)?;
+        }
+        Ok(new != old)
+    }
+
+    fn set_in(&self, config: &str) -> Option<String> {
+        let mut config: toml_edit::DocumentMut = config.replace(URL_TO_FILL_IN, "url = ''\n").parse().ok()?;
+        *config.get_mut("site")?.as_table_like_mut()?.entry("url").or_insert(toml_edit::Item::None) =
+            toml_edit::value(self.to_string());
+        Some(config.to_string())
+    }
+}
+
+const URL_TO_FILL_IN: &str = "# url = \"https://example.com/\"\n";
+
+/// Not the stand-in that a starter's config comes with.
+fn is_real(url: &BaseUrl) -> bool {
+    let host = url.0.host_str().unwrap_or_default().trim_start_matches("www.");
+    !["example.com", "example.org", "localhost", "127.0.0.1"].contains(&host)
+}
+
+impl Layout {
+    /// Marks the template of `folder`, or else `canonical`, as a guess.
+    fn guess(&mut self, folder: Option<&str>, doubt: &str) {
+        self.doubts.push(doubt.to_owned());
+        self.guesses.push(Guess { folder: folder.map(str::to_owned), doubt: doubt.to_owned() });
+    }
+
+    fn to_toml(&self, generator: Generator, url: Option<&BaseUrl>) -> String {
+        let mut text = format!(
+            "# The site's pages. One goes to DEV only if it has `devto: true` or a DEV id.\narticles = {}\n\n\
+             # DEV shows every line break. Set this if you wrap paragraphs by hand.\nunwrap = false\n\n\
+             [site]\ngenerator = {}\n# Where the site is served.\n{}",
+            list(&self.articles),
+            quoted(&generator.to_string().to_lowercase()),
+            url.map_or(URL_TO_FILL_IN.to_owned(), |url| format!("url = {}\n", quoted(&url.to_string()))),
+        );
+        if let Some(content) = self.content.as_deref().filter(|&content| content != generator.content()) {
+            let _ = writeln!(text, "content = {}", quoted(content));
+        }
+        if !self.languages.is_empty() {
+            let _ = writeln!(text, "languages = {}", list(&self.languages));
+        }
+        let canonical = quoted(self.canonical.as_deref().unwrap_or(generator.canonical()));
+        let _ = writeln!(
+            text,
+            "# A page's address below that, which DEV is given as the canonical URL.\ncanonical = {canonical}"
+        );
+        if !self.folders.is_empty() {
+            text += "\n# Folders whose pages have other addresses.\n[site.folders]\n";
+        }
+        text.extend(
+            self.folders.iter().map(|(name, template)| format!("{} = {}\n", quoted(name), quoted(template))),
+        );
+        text
+    }
+}
+
+/// The mapping of the keys that the pages use, the commonest first.
+fn keys_table(pages: &[(String, Document)]) -> String {
+    let uses = |name: &str| {
+        pages.iter().filter(|(_, page)| page.get(name).is_some_and(|node| !node.is_empty())).count()
+    };
+    let mut text = "\n# Which front matter gives DEV's fields. A page's `devto` table overrides any of them.\n[site.keys]\n".to_owned();
+    if uses("devtoId") > 0 {
+        return text
+            + "# As hudevto sent them.\ndescription = \"description\"\ntags = \"keywords\"\ncover_image = \"images\"\nseries = []\n";
+    }
+    for (field, names) in [
+        ("draft", "draft isDraft"),
+        ("description", "description summary excerpt"),
+        ("tags", "tags keywords"),
+        (
+            "cover_image",
+            "cover_image heroImage cover coverImage image images featured_image featuredImage ogImage",
+        ),
+    ] {
+        let mut used: Vec<_> = names.split(' ').filter(|name| uses(name) > 0).collect();
+        used.sort_by_key(|name| std::cmp::Reverse(uses(name)));
+        let _ = match used[..] {
+            [] => Ok(()),
+            [name] => writeln!(text, "{field} = {}", quoted(name)),
+            _ => writeln!(text, "{field} = {}", list(&used)),
+        };
+    }
+    text
+}
+
+fn sample(project: &Project, paths: &[String]) -> Vec<(String, Document)> {
+    let paths = paths.iter().step_by(paths.len() / SAMPLE + 1);
+    paths.filter_map(|path| Some((path.clone(), Document::parse(&project.read(path).ok()?).ok()??))).collect()
+}
+
+/// The settings in the first of `paths` that is there. A file that cannot be read has none.
+fn settings(project: &Project, paths: impl IntoIterator<Item = String>) -> Option<Node> {
+    let path = paths.into_iter().find(|path| project.exists(path))?;
+    let node = project.read(&path).ok().and_then(|text| Node::of_settings(&path, &text));
+    Some(node.unwrap_or(Node::Map(Vec::new())))
+}
+
+fn setting<'n>(settings: &'n Node, name: &str) -> Option<&'n str> {
+    settings.get(name).filter(|node| !node.is_empty())?.text()
+}
+
+fn quoted(text: &str) -> String {
+    toml_edit::Value::from(text).to_string()
+}
+
+fn list(items: &[impl AsRef<str>]) -> String {
+    items.iter().map(AsRef::as_ref).collect::<toml_edit::Array>().to_string()
+}

@@ -1,0 +1,95 @@
+//! `byline.toml`. A pull request can edit it, so nothing here chooses where the key is sent.
+
+use serde::Deserialize;
+use url::Url;
+
+use super::{settings, site::Site};
+use crate::{Problem, Result};
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// Patterns for the files that are articles, relative to the project's root.
+    #[serde(deserialize_with = "settings::patterns")]
+    pub articles: Vec<String>,
+    #[serde(deserialize_with = "settings::patterns")]
+    pub exclude: Vec<String>,
+    /// A file in which another tool keeps the articles' ids.
+    pub ids: Option<String>,
+    /// Where the project's root is served, for images. By default they come from the git remote.
+    pub image_base: Option<Url>,
+    /// The organization for new articles whose file has no `organization` key.
+    pub organization: Option<String>,
+    pub check: CheckConfig,
+    /// Join the lines of hand-wrapped paragraphs, which DEV would show broken.
+    pub unwrap: bool,
+    /// Present if the articles are pages of a site, which are cross-posted.
+    pub site: Option<Site>,
+    pub ledger: LedgerConfig,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LedgerConfig {
+    /// The remote's branch that `apply --push` writes to.
+    pub branch: String,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CheckConfig {
+    /// Rules to silence in every file.
+    #[serde(deserialize_with = "settings::list")]
+    pub allow: Vec<String>,
+    /// Liquid tags that the server has and byline does not know.
+    #[serde(deserialize_with = "settings::list")]
+    pub liquid_tags: Vec<String>,
+    /// The same, for those that need an `end` tag.
+    #[serde(deserialize_with = "settings::list")]
+    pub liquid_blocks: Vec<String>,
+}
+
+impl Config {
+    pub const FILE: &str = "byline.toml";
+
+    pub fn why_no_articles(&self) -> String {
+        let patterns = self.articles.join(", ");
+        match self.site {
+            Some(_) => format!("no page in {patterns} opts in; add `devto: true` to cross-post one"),
+            None => format!("no file with front matter matches {patterns}"),
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        settings::from_toml(text).map_err(|error| {
+            let hint = match error.message().contains("escape") {
+                true => "Write `/` between folders, also on Windows.",
+                false => "Correct it, or remove the line to get the default.",
+            };
+            let problem = Problem::error("config", error.message(), hint).in_file(Self::FILE);
+            problem.at(text, error.span().unwrap_or_default()).into()
+        })
+    }
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            articles: vec!["articles/**/*.md".to_owned()],
+            exclude: Vec::new(),
+            ids: None,
+            image_base: None,
+            unwrap: false,
+            site: None,
+            organization: None,
+            check: CheckConfig::default(),
+            ledger: LedgerConfig::default(),
+        }
+    }
+}
+
+impl Default for LedgerConfig {
+    fn default() -> Self {
+        Self { branch: "byline-ledger".to_owned() }
+    }
+}

@@ -1,0 +1,12 @@
+//! Front matter as people write it: read leniently, and edited one key at a time.
+
+mod document;
+mod lenient;
+pub(crate) mod page;
+mod reader;
+
+pub use self::{
+    document::Document,
+    page::{PageFields, SiteKeys},
+    reader::KeyReader,
+};

@@ -1,0 +1,160 @@
+//! Public addresses for the images in the repository.
+//!
+//! An address ends in `?v=` and the start of the image's blob id, so new bytes get past DEV's cache. On a
+//! forge it also names a commit, so that moving or replacing the file never changes a live article.
+
+use std::collections::HashMap;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{
+    Committed, Workspace,
+    forge::{self, Forge},
+    paths::encode_path,
+};
+use crate::{
+    Problem, Result,
+    git::{Oid, WorkTreeIds},
+};
+
+pub struct Images<'w> {
+    workspace: &'w Workspace,
+    /// Opened on first use: most runs of most projects need neither.
+    ids: Option<WorkTreeIds<'w>>,
+    pushed: Option<Vec<(Oid, Committed<'w>)>>,
+    blobs: HashMap<String, Oid>,
+}
+
+/// A new address, and why it would not work yet.
+pub struct NewUrl {
+    pub address: Option<String>,
+    pub problem: Option<Problem>,
+}
+
+impl Workspace {
+    pub fn images(&self) -> Images<'_> {
+        Images { workspace: self, ids: None, pushed: None, blobs: HashMap::new() }
+    }
+
+    /// The file in the repository that a stored `address` stands for, and the version that it names.
+    /// `is_candidate` picks among the paths that it could mean.
+    pub fn image_at(
+        &self,
+        address: &str,
+        is_candidate: impl Fn(&str) -> bool,
+    ) -> Option<(String, Option<String>)> {
+        let url = Url::parse(address).ok()?;
+        let base = self
+            .project
+            .config
+            .image_base
+            .as_ref()
+            .map(|base| format!("{}/", base.as_str().trim_end_matches('/')));
+        let below_base = base.and_then(|base| url[..url::Position::AfterPath].strip_prefix(&base));
+        let below_base =
+            below_base.map(|path| self.project.repo_path(&percent_decode_str(path).decode_utf8_lossy()));
+        let path = below_base.into_iter().chain(forge::paths_in(&url)).find(|path| is_candidate(path))?;
+        let version = url
+            .query()
+            .and_then(|query| query.strip_prefix("v="))
+            .filter(|version| version.len() == VERSION_DIGITS);
+        Some((path, version.map(str::to_owned)))
+    }
+}
+
+const VERSION_DIGITS: usize = 12;
+
+pub fn version_of(blob: Oid) -> String {
+    blob.to_string()[..VERSION_DIGITS].to_owned()
+}
+
+impl<'w> Images<'w> {
+    /// The id of the bytes that the image at `path` has now. Paths start at the repository's root.
+    pub fn blob(&mut self, path: &str) -> Result<Oid> {
+        if let Some(&blob) = self.blobs.get(path) {
+            return Ok(blob);
+        }
+        let ids = self.ids.take().map_or_else(|| self.workspace.repo.work_tree_ids(), Ok)?;
+        let blob = self.ids.insert(ids).id(path)?;
+        self.blobs.insert(path.to_owned(), blob);
+        Ok(blob)
+    }
+
+    pub fn new_url(&mut self, path: &str, blob: Oid) -> Result<NewUrl> {
+        let Workspace { repo, project } = self.workspace;
+        let versioned = |address: String| Some(format!("{address}?v={}", version_of(blob)));
+        let problem = |cause: &str, hint: &str| {
+            Some(Problem::error("image-address", format!("the image {path} {cause}"), hint))
+        };
+        if let Some(base) = &project.config.image_base {
+            let address = |path| format!("{}/{}", base.as_str().trim_end_matches('/'), encode_path(path));
+            return Ok(match path.strip_prefix(&project.prefix) {
+                Some(path) => NewUrl { address: versioned(address(path)), problem: None },
+                None => NewUrl {
+                    address: None,
+                    problem: problem(
+                        "lies outside the folder that `image_base` serves",
+                        "Move it into the project.",
+                    ),
+                },
+            });
+        }
+        let Some(forge) = repo.default_remote().and_then(|name| Forge::of_remote(&repo.remote_url(&name)?))
+        else {
+            let hint = "Push to a public repository on GitHub, GitLab or Codeberg, or set `image_base` in byline.toml.";
+            return Ok(NewUrl { address: None, problem: problem("has no public address", hint) });
+        };
+        let (commit, problem) = match self.pushed_commit(path, blob)? {
+            Some(commit) if is_lfs_pointer(&repo.blob(blob)?) => (
+                commit.to_string(),
+                problem(
+                    "is in Git LFS, which its address would not serve",
+                    "Store it in git itself, or set `image_base`.",
+                ),
+            ),
+            Some(commit) => (commit.to_string(), None),
+            None => (
+                "HEAD".to_owned(),
+                problem("is not pushed yet, so DEV could not load it", "Commit it and run `git push`."),
+            ),
+        };
+        Ok(NewUrl { address: versioned(forge.address(&commit, path)), problem })
+    }
+
+    /// A commit that the remote is known to have, and that holds these bytes at `path`.
+    fn pushed_commit(&mut self, path: &str, blob: Oid) -> Result<Option<Oid>> {
+        let pushed = self.pushed.take().map_or_else(|| self.pushed_commits(), Ok)?;
+        for (commit, files) in self.pushed.insert(pushed) {
+            if files.blob_in_repo(path)? == Some(blob) {
+                return Ok(Some(*commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The longest-lived first: the default branch, then this branch, then what CI checked out.
+    fn pushed_commits(&self) -> Result<Vec<(Oid, Committed<'w>)>> {
+        let repo = &self.workspace.repo;
+        let remote = repo.default_remote().unwrap_or_default();
+        let branches = ["HEAD", "main", "master"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(repo.upstream())
+            .chain(repo.branch());
+        let mut commits = Vec::new();
+        for branch in branches {
+            commits.extend(repo.reference(&format!("refs/remotes/{remote}/{branch}")).ok().flatten());
+        }
+        let head = repo.head()?;
+        commits.extend(
+            repo.references("refs/remotes/")?.into_iter().map(|(_, tip)| tip).find(|&tip| Some(tip) == head),
+        );
+        commits.dedup();
+        Ok(commits.into_iter().map(|commit| (commit, self.workspace.files_at(Some(commit)))).collect())
+    }
+}
+
+fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.")
+}

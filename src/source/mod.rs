@@ -1,0 +1,134 @@
+//! The writer's side: the repository, its config, its article files, and what is rendered from them.
+
+mod addresses;
+mod config;
+pub(crate) mod conflict;
+mod credentials;
+mod file;
+mod files;
+mod forge;
+mod front_matter;
+mod ids;
+mod images;
+mod naming;
+mod paths;
+mod project;
+mod pulled;
+mod rewrite;
+mod selector;
+mod settings;
+mod site;
+mod spelling;
+
+use std::{collections::HashMap, path::Path};
+
+pub use self::{
+    addresses::Addresses,
+    config::{CheckConfig, Config},
+    credentials::Credentials,
+    file::ArticleFile,
+    files::{Loaded, MAX_FILE_BYTES},
+    front_matter::Document,
+    ids::Ids,
+    images::{Images, NewUrl, version_of},
+    naming::slug,
+    paths::{encode_path, without_dots},
+    project::{Project, write_atomically},
+    rewrite::Replacement,
+    selector::{Handle, Selection, Selector},
+    site::{BaseUrl, Generator, Site, below, folder},
+};
+use crate::{
+    Error, Result,
+    git::{Oid, Repo},
+    text::decode,
+};
+
+pub struct Workspace {
+    pub repo: Repo,
+    pub project: Project,
+}
+
+impl Workspace {
+    /// Opens the project that `dir` lies in.
+    pub fn discover(dir: &Path) -> Result<Self> {
+        let repo = Repo::discover(dir).map_err(|error| match error.is_not_a_repository() {
+            true => Error::new("this folder is not in a git repository, where byline keeps its snapshots")
+                .hint("Run `byline init` to start one."),
+            false => error.into(),
+        })?;
+        Ok(Self { project: Project::discover(dir, repo.work_dir())?, repo })
+    }
+
+    /// The texts that the file at `path` has had in HEAD's history, newest first.
+    pub fn versions(&self, path: &str) -> Result<impl Iterator<Item = String>> {
+        let blobs = self.repo.versions(&self.project.repo_path(path), None)?;
+        Ok(blobs.into_iter().filter_map(|blob| self.text(blob)))
+    }
+
+    /// Whether a commit in HEAD's history has a file at `path`.
+    pub fn has_had(&self, path: &str) -> Result<bool> {
+        Ok(!self.repo.versions(&self.project.repo_path(path), None)?.is_empty())
+    }
+
+    /// Fetches the history that a shallow clone lacks. Returns whether there is more to look at now.
+    pub fn deepen(&self) -> bool {
+        self.repo.is_shallow()
+            && self.repo.default_remote().is_some_and(|remote| self.repo.deepen(&remote).is_ok())
+    }
+
+    /// The project's files as `commit` has them.
+    pub fn files_at(&self, commit: Option<Oid>) -> Committed<'_> {
+        Committed { workspace: self, commit, folders: HashMap::new() }
+    }
+
+    pub fn files_at_head(&self) -> Result<Committed<'_>> {
+        Ok(self.files_at(self.repo.head()?))
+    }
+
+    fn text(&self, blob: Oid) -> Option<String> {
+        Some(decode(&self.repo.blob(blob).ok()?)?.into_owned())
+    }
+}
+
+/// Looks up files in one commit, reading each folder once.
+pub struct Committed<'w> {
+    workspace: &'w Workspace,
+    commit: Option<Oid>,
+    folders: HashMap<String, HashMap<String, Oid>>,
+}
+
+impl Committed<'_> {
+    pub fn blob(&mut self, path: &str) -> Result<Option<Oid>> {
+        self.blob_in_repo(&self.workspace.project.repo_path(path))
+    }
+
+    /// `path` starts at the repository's root, not the project's.
+    fn blob_in_repo(&mut self, path: &str) -> Result<Option<Oid>> {
+        let repo = &self.workspace.repo;
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        if !self.folders.contains_key(folder) {
+            let tree = self.commit.map(|commit| repo.entry_at(commit, folder)).transpose()?.flatten();
+            // A symbolic link where the folder is expected has no entries.
+            let entries = tree.and_then(|tree| repo.entries(tree).ok()).unwrap_or_default();
+            self.folders
+                .insert(folder.to_owned(), entries.into_iter().map(|entry| (entry.name, entry.id)).collect());
+        }
+        Ok(self.folders[folder].get(name).copied())
+    }
+
+    /// Whether the commit has `file` as it is now, and each of its images.
+    pub fn has_unchanged(&mut self, file: &ArticleFile) -> Result<bool> {
+        for (path, image) in &file.addresses.images {
+            if self.blob_in_repo(path)?.is_none_or(|blob| blob.to_string() != image.blob) {
+                return Ok(false);
+            }
+        }
+        Ok(self.text(&file.path)?.as_deref() == Some(file.text()))
+    }
+
+    /// With LF line ends.
+    pub fn text(&mut self, path: &str) -> Result<Option<String>> {
+        Ok(self.blob(path)?.and_then(|blob| self.workspace.text(blob)))
+    }
+}

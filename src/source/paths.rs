@@ -1,0 +1,74 @@
+//! From an address in an article to the file that it names.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::project::{Project, slash_path};
+use crate::{Problem, Result, content::split_path};
+
+impl Project {
+    /// The file that `address` names in the article at `article`, relative to the repository's root.
+    /// It need not exist. `None` if it lies outside the repository.
+    pub fn target_of(&self, article: &str, address: &str) -> Option<String> {
+        let (path, _) = split_path(address);
+        let beside = format!("{}/../{path}", self.repo_path(article));
+        if !path.starts_with('/') {
+            return without_dots(&beside);
+        }
+        // GitHub reads a leading slash from the repository's root, and devto-cli from the article's folder.
+        let candidates: Vec<_> = [&path, &self.repo_path(&path), &beside]
+            .into_iter()
+            .filter_map(|path| without_dots(path))
+            .collect();
+        candidates.iter().find(|path| self.work_dir.join(path).is_file()).or(candidates.first()).cloned()
+    }
+
+    /// Like [`Self::target_of`], for an image that must be a file in the repository.
+    pub fn image_file(&self, article: &str, address: &str) -> Result<String, Problem> {
+        let problem =
+            |cause: &str, hint: &str| Problem::error("image", format!("the image `{address}` {cause}"), hint);
+        let outside = || {
+            problem(
+                "lies outside the repository",
+                "Copy it into the repository, or give its https:// address.",
+            )
+        };
+        let path = self.target_of(article, address).ok_or_else(outside)?;
+        let Some(real) = self.work_dir.join(&path).canonicalize().ok().filter(|real| real.is_file()) else {
+            return Err(problem(
+                "does not exist",
+                "Correct the path, which starts from the article's folder. Letter case matters.",
+            ));
+        };
+        real.strip_prefix(&self.work_dir).ok().and_then(slash_path).ok_or_else(outside)
+    }
+
+    /// How the article at `article` would name `target`, which is relative to the repository's root.
+    pub fn relative_address(&self, article: &str, target: &str) -> String {
+        let article = self.repo_path(article);
+        let (mut from, to): (Vec<_>, Vec<_>) = (article.split('/').collect(), target.split('/').collect());
+        from.pop();
+        let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+        let up = if shared == from.len() { "./".to_owned() } else { "../".repeat(from.len() - shared) };
+        up + &encode_path(&to[shared..].join("/"))
+    }
+}
+
+/// `None` if the path leads above its start.
+pub fn without_dots(path: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop()?,
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}
+
+/// A path as it stands in an address, where markdown, HTML and Liquid all leave it alone.
+pub fn encode_path(path: &str) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
+}

@@ -1,0 +1,141 @@
+//! An article as the user names it: by path, id or address.
+
+use std::{
+    collections::HashSet,
+    fmt,
+    path::{Component, Path, PathBuf},
+};
+
+use url::Url;
+
+use super::project::{Project, slash_path};
+use crate::{
+    Error, Result,
+    content::{ArticleId, Metadata},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selector {
+    /// A file or a folder, relative to the project's root. Empty for the root itself.
+    Path(String),
+    Id(ArticleId),
+    /// The slug of an address, which stays when an article moves to an organization.
+    Slug(String),
+}
+
+/// One of the things that an article goes by. A selector names the articles that have its handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Handle<'a> {
+    Path(&'a Path),
+    Id(ArticleId),
+    Slug(&'a str),
+}
+
+/// Selectors as a set, since a hook or an undo may name every article.
+#[derive(Default)]
+pub struct Selection<'a>(HashSet<Handle<'a>>);
+
+impl Project {
+    /// `dir` is the folder that a relative path starts from.
+    pub fn selector(&self, dir: &Path, text: &str) -> Result<Selector> {
+        if let Some(url) = Url::parse(text).ok().filter(|url| url.scheme().starts_with("http")) {
+            let slug = url.path_segments().and_then(|mut segments| segments.nth(1));
+            return Ok(Selector::Slug(slug.unwrap_or(text).to_owned()));
+        }
+        let typed = dir.canonicalize().unwrap_or_else(|_| dir.into()).join(text);
+        if let Ok(id) = text.parse()
+            && !typed.exists()
+        {
+            return Ok(Selector::Id(id));
+        }
+        // byline prints paths from the root, and they should work when pasted in any folder.
+        let is_from_root =
+            !typed.exists() && text.starts_with(self.config.article_folder()) && text.contains('/');
+        let path = without_dots(&if is_from_root { self.root.join(text) } else { typed });
+        let inside = |path: &Path| path.strip_prefix(&self.root).ok().and_then(slash_path);
+        let relative = inside(&path).or_else(|| inside(&path.canonicalize().ok()?));
+        relative.map(Selector::Path).ok_or_else(|| {
+            Error::new(format!("{text} is outside the project at {}", self.root.display()))
+                .hint("Name an article by its path, its id or its address.")
+        })
+    }
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut clean, component| {
+        if component == Component::ParentDir {
+            _ = clean.pop()
+        } else {
+            clean.push(component)
+        }
+        clean
+    })
+}
+
+impl<'a> Handle<'a> {
+    /// The file at `path` goes by that path, and by each folder above it.
+    pub fn of_file(path: &'a str) -> impl Iterator<Item = Self> {
+        Path::new(path).ancestors().map(Self::Path)
+    }
+
+    pub fn is_folder_of(self, file: &str) -> bool {
+        matches!(self, Self::Path(path) if path != Path::new(file))
+    }
+
+    pub fn of_live(live: &'a Metadata) -> impl Iterator<Item = Self> {
+        [Self::Id(live.id)].into_iter().chain(live.url.rsplit('/').next().map(Self::Slug))
+    }
+
+    pub fn of_article(path: &'a str, live: Option<&'a Metadata>) -> impl Iterator<Item = Self> {
+        Self::of_file(path).chain(live.into_iter().flat_map(Self::of_live))
+    }
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(selectors: &'a [Selector]) -> Self {
+        Self(selectors.iter().map(Selector::handle).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether some selector names the article with these `handles`.
+    pub fn names<'h>(&self, mut handles: impl Iterator<Item = Handle<'h>>) -> bool {
+        handles.any(|handle| self.0.contains(&handle))
+    }
+
+    /// Like [`Self::names`], except that no selectors select everything.
+    pub fn selects<'h>(&self, handles: impl Iterator<Item = Handle<'h>>) -> bool {
+        self.is_empty() || self.names(handles)
+    }
+}
+
+impl Selector {
+    pub fn handle(&self) -> Handle<'_> {
+        match self {
+            Self::Path(path) => Handle::Path(Path::new(path)),
+            Self::Id(id) => Handle::Id(*id),
+            Self::Slug(slug) => Handle::Slug(slug),
+        }
+    }
+
+    pub fn names<'h>(&self, mut handles: impl Iterator<Item = Handle<'h>>) -> bool {
+        handles.any(|handle| handle == self.handle())
+    }
+
+    pub fn unmatched(&self) -> Error {
+        Error::new(format!("no article matches {self}"))
+            .hint("Name one by its path, id or address. `articles` in byline.toml says which files count.")
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path(path) if path.is_empty() => f.write_str("."),
+            Self::Path(text) | Self::Slug(text) => f.write_str(text),
+            Self::Id(id) => write!(f, "id {id}"),
+        }
+    }
+}

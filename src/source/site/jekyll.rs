@@ -1,0 +1,102 @@
+//! Jekyll's Liquid, which DEV would refuse or take for its own.
+
+use std::ops::Range;
+
+use super::{
+    Page,
+    rewriter::{Rewriter, fenced, unsupported},
+};
+use crate::{Problem, Result, text::pattern};
+
+/// Tags that need the site's templates or data. Any other may be one of DEV's, which `check` knows.
+const TEMPLATE_TAGS: [&str; 9] =
+    ["include", "include_relative", "include_cached", "assign", "capture", "if", "unless", "for", "case"];
+
+pub fn convert(page: &Page, body: &mut Rewriter) {
+    let text = body.text;
+    if !text.contains('{') {
+        return;
+    }
+    let markup =
+        pattern!(r"(?s)\{%.*?%\}|(?:\{\{-?\s*site\.(?:base)?url\s*-?\}\})+/?|\{\{.*?\}\}|\{:[^}\n]*\}");
+    let mut raw_until = 0;
+    for found in markup.find_iter(text) {
+        let (span, typed) = (found.range(), found.as_str());
+        if body.is_done(span.start) || span.start < raw_until {
+            continue;
+        }
+        let inside = typed.trim_matches(['{', '}']).trim_matches(['%', '-']).trim();
+        let (name, argument) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
+        let end = || closing(text, name, span.end);
+        match name {
+            "raw"
+                if typed.starts_with("{%")
+                    && let Some(end) = end() =>
+            {
+                raw_until = end.end;
+                // DEV protects code by itself, and would print these tags in it.
+                let mut protected = text[span.end..end.start].match_indices('{').map(|(at, _)| span.end + at);
+                if protected.all(|at| body.is_code(at) || !text[at + 1..].starts_with(['{', '%'])) {
+                    body.remove(span);
+                    body.remove(end);
+                }
+            }
+            _ if body.is_code(span.start) => {}
+            // kramdown's attributes only style the site.
+            _ if typed.starts_with("{:") => body.remove(span),
+            _ if typed.starts_with("{{") => body.put(span.clone(), output(page, inside, &text[span.end..])),
+            "comment" if let Some(end) = end() => body.remove(span.start..end.end),
+            "highlight" if let Some(end) = end() => {
+                let code =
+                    pattern!(r"\{%-?\s*(?:end)?raw\s*-?%\}").replace_all(&text[span.end..end.start], "");
+                let language = argument.split_whitespace().next().unwrap_or_default();
+                body.put(span.start..end.end, Ok(fenced(language, &code)));
+            }
+            "post_url" | "link" if !argument.contains("://") => body.put(span, link(page, argument.trim())),
+            "gist" if !argument.contains("://") => {
+                let gist = argument.split_whitespace().collect::<Vec<_>>().join(" file=");
+                body.put(span, Ok(format!("{{% gist https://gist.github.com/{gist} %}}")));
+            }
+            _ if TEMPLATE_TAGS.contains(&name) => {
+                body.put(span, Err(unsupported(&format!("Jekyll's `{name}` tag"))))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The tag that ends the block `name`, at or after `from`.
+fn closing(text: &str, name: &str, from: usize) -> Option<Range<usize>> {
+    let mut ends = pattern!(r"\{%-?\s*end(raw|comment|highlight)\s*-?%\}").captures_iter(&text[from..]);
+    let end = ends.find(|end| &end[1] == name)?.get(0)?;
+    Some(from + end.start()..from + end.end())
+}
+
+fn link(page: &Page, name: &str) -> Result<String, Problem> {
+    let name = name.trim_matches(['"', '\'']);
+    let is_page = [".md", ".markdown", ".html"].iter().any(|extension| name.ends_with(extension));
+    let file = name.trim_start_matches('/');
+    match !is_page && page.project.contained(file).is_ok_and(|file| file.is_file()) {
+        true => Ok(page.base.join(file).into()),
+        false => Ok(page.find(file)?.address.to_string()),
+    }
+}
+
+/// `{{ expression }}`, if it makes an address. `rest` is the text that follows.
+fn output(page: &Page, expression: &str, rest: &str) -> Result<String, Problem> {
+    let filtered = pattern!(
+        r#"^["']([^"']*)["'](?:\s*\|\s*(?:relative_url|absolute_url|prepend:\s*site\.(?:base)?url))+$"#
+    );
+    if let Some(path) = filtered.captures(expression) {
+        Ok(page.base.join(&path[1]).into())
+    } else if !pattern!(r"^site\.(?:base)?url(?:\s*-?\}|$)").is_match(expression) {
+        Err(unsupported(&format!("the value of `{expression}`")))
+    } else if rest.starts_with("{%") {
+        // `post_url` and `link` give a whole address.
+        Ok(String::new())
+    } else {
+        let base = &page.base.0;
+        let is_path_typed = rest.starts_with(&base.path()[1..]);
+        Ok(if is_path_typed { format!("{}/", &base[..url::Position::BeforePath]) } else { base.to_string() })
+    }
+}

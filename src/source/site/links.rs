@@ -1,0 +1,78 @@
+//! Addresses that only work on the site, made absolute. Images in the repository and links to other
+//! cross-posted files stay relative, and get their addresses as they do in any project.
+
+use super::{Generator, Page, rewriter::Rewriter};
+use crate::{
+    content::{Key, Value, is_local, references, split_path},
+    source::file::ArticleFile,
+};
+
+impl Page<'_> {
+    pub fn make_absolute(&self, file: &mut ArticleFile) {
+        Rewriter::run(file, |body| {
+            for found in references(body.text, |found| is_local(found.address)) {
+                let address =
+                    if found.is_image { self.image(found.address) } else { self.link(found.address) };
+                address.into_iter().for_each(|address| body.put(found.span.clone(), Ok(address)));
+            }
+        });
+        for key in [Key::CoverImage, Key::CanonicalUrl] {
+            let Some(typed) = file.content.text(key).filter(|typed| is_local(typed)) else { continue };
+            let address = match key {
+                Key::CoverImage => self.image(typed),
+                _ => Some(self.base.absolute(typed).into()),
+            };
+            if let Some(address) = address {
+                file.addresses.typed.insert(address.clone(), typed.to_owned());
+                file.content.fields.insert(key, Value::Text(address));
+            }
+        }
+    }
+
+    fn image(&self, typed: &str) -> Option<String> {
+        if let Some(media) = self.media.as_ref().filter(|_| self.site.generator == Generator::Jekyll) {
+            let address = format!("{}/{}", media.trim_end_matches('/'), typed.trim_start_matches('/'));
+            return Some(if is_local(&address) { self.base.absolute(&address).into() } else { address });
+        }
+        if typed.starts_with('/') {
+            return Some(self.base.absolute(typed).into());
+        }
+        if let Some(in_src) = ["@/", "~/", "@"].iter().find_map(|alias| typed.strip_prefix(alias)) {
+            let path = self.project.repo_path(&format!("src/{}", split_path(in_src).0));
+            return Some(self.project.relative_address(self.path, &path));
+        }
+        if self.project.image_file(self.path, typed).is_ok() {
+            return None;
+        }
+        // The browser starts from the page's address, and a theme from the site's.
+        let served = match self.site.generator {
+            Generator::Hugo => &["static", self.site.content()][..],
+            Generator::Jekyll => &[".", "docs"],
+            Generator::Astro => &["public"],
+        };
+        let from_page = self.address.as_ref().and_then(|page| page.join(typed).ok());
+        from_page.into_iter().chain([self.base.join(typed)]).map(String::from).find(|address| {
+            let path = address.strip_prefix(&self.base.to_string()).map(|path| split_path(path).0);
+            path.is_some_and(|path| {
+                served.iter().any(|folder| self.project.exists(&format!("{folder}/{path}")))
+            })
+        })
+    }
+
+    fn link(&self, typed: &str) -> Option<String> {
+        let (path, rest) = split_path(typed);
+        let is_rooted = typed.starts_with('/');
+        if [".md", ".mdx", ".markdown"].iter().any(|extension| path.ends_with(extension))
+            && let Ok(target) = self.find(&path)
+        {
+            let is_resolved_later =
+                target.is_cross_posted && !is_rooted && self.project.image_file(self.path, typed).is_ok();
+            return (!is_resolved_later).then(|| format!("{}{rest}", target.address));
+        }
+        match is_rooted {
+            true => Some(self.base.absolute(typed).into()),
+            false if path.ends_with(".md") => None,
+            false => self.address.as_ref()?.join(typed).ok().map(String::from),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What MDX adds to markdown. DEV runs none of it.
+
+use super::rewriter::{Rewriter, unsupported};
+use crate::text::pattern;
+
+pub fn convert(body: &mut Rewriter) {
+    let text = body.text;
+    let syntax = pattern!(concat!(
+        // A statement runs to the next blank line.
+        r#"(?m)(?<statement>^(?:import\s+(?:[{*"']|[\w$]+(?:,|\s+from\s))|export\s+(?:const|let|var|function|default|\{))"#,
+        r".*(?:\n.+)*\n*)",
+        r"|(?<comment>\{\s*/\*(?s:.*?)\*/\s*\})",
+        r"|<(?<component>[A-Z][A-Za-z0-9_.]*)[\s/>]",
+        r"|<[a-z][^<>]*=\{",
+        r"|\{\s*(?<variable>[A-Za-z_][A-Za-z0-9_]*)[^{}\n]*\}",
+    ));
+    let mut statements = String::from("frontmatter props ");
+    for found in syntax.captures_iter(text) {
+        let span = found.get_match().range();
+        if body.is_code(span.start) || text[..span.start].ends_with('\\') {
+            continue;
+        }
+        if let Some(statement) = found.name("statement") {
+            statements += statement.as_str();
+            body.remove(span);
+        } else if found.name("comment").is_some() {
+            body.remove(span);
+        } else if let Some(name) = found.name("component") {
+            body.put(name.range(), Err(unsupported(&format!("the MDX component `{}`", name.as_str()))));
+        } else if found.name("variable").is_none_or(|name| {
+            // Other braces are likelier to be mathematics.
+            statements.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name.as_str())
+        }) {
+            body.put(span, Err(unsupported("the value of an MDX expression")));
+        }
+    }
+}

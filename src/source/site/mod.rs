@@ -1,0 +1,228 @@
+//! Cross-posting: the pages of a Hugo, Jekyll or Astro site as DEV articles.
+
+mod address;
+mod compose;
+mod hugo;
+mod jekyll;
+mod links;
+mod mdx;
+mod pages;
+mod rewriter;
+mod unwrap;
+
+use std::{collections::BTreeMap, fmt, fs, io::Read};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use self::rewriter::Rewriter;
+pub use self::{pages::Pages, unwrap::unwrapped};
+use super::{file::ArticleFile, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
+use crate::{
+    Problem, Result,
+    content::{Key, Value},
+};
+
+/// Where Jekyll's Chirpy theme has a page name the folder of its images.
+const MEDIA_KEYS: [&str; 2] = ["media_subpath", "img_path"];
+
+/// The `[site]` table of `byline.toml`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Site {
+    pub generator: Generator,
+    /// Where the site is served. `init` cannot always find it, and no page is sent without it.
+    pub url: Option<BaseUrl>,
+    /// The folder that the generator reads pages from, relative to the project's root.
+    content: Option<String>,
+    /// The template for a page's address below `url`.
+    pub canonical: Option<String>,
+    /// Templates for the pages in particular folders.
+    #[serde(default)]
+    pub folders: BTreeMap<String, String>,
+    /// The codes that Hugo finds in names like `post.fr.md`, the default language first.
+    #[serde(default)]
+    languages: Vec<String>,
+    #[serde(default)]
+    keys: SiteKeys,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Generator {
+    Hugo,
+    Jekyll,
+    Astro,
+}
+
+/// An http or https address that ends in `/`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct BaseUrl(pub Url);
+
+impl Site {
+    /// Reads `text` as the page at `path`, in DEV's terms; `Ok(None)` unless it opts in.
+    pub(crate) fn parse(
+        &self,
+        project: &Project,
+        path: &str,
+        text: &str,
+    ) -> Result<Option<ArticleFile>, Vec<Problem>> {
+        let Some(mut file) = self.opted_in(path, text)? else { return Ok(None) };
+        let base = self.base().map_err(|problem| vec![problem.in_file(path)])?;
+        let address = self.address(path, Some(&file.document));
+        match (&address, file.content.get(Key::CanonicalUrl)) {
+            (Ok(address), _) => file.imply(Key::CanonicalUrl, Value::text(address.as_str())),
+            (Err(problem), None) => return Err(vec![problem.clone().in_file(path)]),
+            (Err(_), Some(_)) => {}
+        }
+        let media = MEDIA_KEYS
+            .iter()
+            .find_map(|key| Some(file.document.get(key).filter(|node| !node.is_empty())?.text()?.to_owned()));
+        let page = Page { site: self, project, base, path, address: address.ok(), media };
+        match self.generator {
+            Generator::Hugo => {
+                Rewriter::run(&mut file, hugo::remove_attributes);
+                Rewriter::run(&mut file, |body| hugo::convert(&page, body));
+            }
+            Generator::Jekyll => Rewriter::run(&mut file, |body| jekyll::convert(&page, body)),
+            Generator::Astro => {}
+        }
+        if path.ends_with(".mdx") {
+            Rewriter::run(&mut file, mdx::convert);
+        }
+        page.make_absolute(&mut file);
+        Ok(Some(file))
+    }
+
+    pub fn opted_in(&self, path: &str, text: &str) -> Result<Option<ArticleFile>, Vec<Problem>> {
+        if self.may_opt_in(text) { ArticleFile::parse_page(path, text, &self.keys) } else { Ok(None) }
+    }
+
+    /// Judges without parsing, so that the site's other pages cost nothing and may be broken.
+    fn may_opt_in(&self, text: &str) -> bool {
+        let mut lines = text.trim_start().lines().map(str::trim_end);
+        let Some(fence @ ("---" | "+++")) = lines.next() else { return false };
+        lines.take_while(|line| *line != fence).any(|line| {
+            let line = line.trim_start_matches([' ', '[', '"', '\'']);
+            let (key, value) = line.split_once([':', '=', '.', ']']).unwrap_or_default();
+            let key = key.trim_end_matches([' ', '"', '\'']);
+            let own_ids = self.keys.id.iter().filter_map(|name| name.split('.').next());
+            value.trim() != "false"
+                && ["devto", "devto_id", "devtoId"]
+                    .into_iter()
+                    .chain(own_ids)
+                    .any(|name| name.eq_ignore_ascii_case(key))
+        })
+    }
+
+    /// Whether a file that cannot be read is none of byline's business.
+    pub(crate) fn leaves_out(&self, project: &Project, path: &str) -> bool {
+        let mut bytes = Vec::new();
+        let file = project.contained(path).ok().and_then(|file| fs::File::open(file).ok());
+        file.is_none_or(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).is_err())
+            || !self.may_opt_in(&encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    fn base(&self) -> Result<&BaseUrl, Problem> {
+        self.url.as_ref().ok_or_else(|| {
+            let message = "the site's address is not known, so neither is this page's canonical URL";
+            Problem::error(
+                "site",
+                message,
+                "Set `url` under [site] in byline.toml, or run `byline init --site-url URL`.",
+            )
+        })
+    }
+
+    /// Without a final `/`; empty for the project's root.
+    pub fn content(&self) -> &str {
+        self.content.as_deref().map_or(self.generator.content(), folder)
+    }
+}
+
+/// A page on its way to DEV.
+struct Page<'a> {
+    site: &'a Site,
+    project: &'a Project,
+    base: &'a BaseUrl,
+    path: &'a str,
+    address: Option<Url>,
+    /// What the theme puts before the path of each image.
+    media: Option<String>,
+}
+
+impl Generator {
+    pub fn content(self) -> &'static str {
+        match self {
+            Self::Hugo => "content",
+            Self::Jekyll => "",
+            Self::Astro => "src/content",
+        }
+    }
+
+    pub fn canonical(self) -> &'static str {
+        match self {
+            Self::Hugo => "/:folders/:slugorfilename/",
+            Self::Jekyll => "/:categories/:year/:month/:day/:title.html",
+            Self::Astro => "/:slug/",
+        }
+    }
+}
+
+impl fmt::Display for Generator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl BaseUrl {
+    /// The address of `path` on the site. Its query and anchor are kept.
+    fn join(&self, path: &str) -> Url {
+        self.0.join(&format!("./{}", path.trim_start_matches('/'))).unwrap_or_else(|_| self.0.clone())
+    }
+
+    /// Like [`Self::join`], for a path that may start with the base address's own.
+    pub fn absolute(&self, path: &str) -> Url {
+        let own = self.0.path().trim_end_matches('/');
+        let below =
+            path.strip_prefix(own).filter(|rest| rest.is_empty() || rest.starts_with(['/', '#', '?']));
+        self.join(below.unwrap_or(path))
+    }
+}
+
+impl TryFrom<String> for BaseUrl {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl std::str::FromStr for BaseUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let url = Url::parse(&format!("{}/", text.trim().trim_end_matches('/'))).ok();
+        url.filter(|url| matches!(url.scheme(), "http" | "https") && url.query().or(url.fragment()).is_none())
+            .map(Self)
+            .ok_or("expected the site's address, like https://example.com/blog/")
+    }
+}
+
+impl fmt::Display for BaseUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A folder as a config spells it, without `./` and a final `/`.
+pub fn folder(typed: &str) -> &str {
+    let folder = typed.trim_start_matches("./").trim_matches('/');
+    if folder == "." { "" } else { folder }
+}
+
+/// `path` relative to `folder`, if it lies there.
+pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}

@@ -1,0 +1,59 @@
+//! What the tests and the benchmark reach into. It is no interface, and changes with every release.
+
+pub use crate::{
+    check::{Occasion, Subject},
+    content::{
+        ArticleId, Content, Fields, Host, Key, Payload, Value, body_meaning, parse_time, readdressed,
+        references, split_path,
+    },
+    error::{Error, Result},
+    forem::{
+        ApiKey, Clock, Connection, Failure, Http, Reader, Request, Response, SkippingClock, Stored, Token,
+        Transport, Watch, original_cover, stored_title,
+    },
+    git::{NewFile, Oid, Pushed, Repo},
+    ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF, Record, Recorder},
+    ops::{
+        CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions, Run, Session,
+        Survey, WriteStatus,
+    },
+    plan::{Plan, SavedPlan},
+    problem::{Problem, Status},
+    report::{FailureReport, PlanReport, PullReport, RunReport, count},
+    setup::Imported,
+    source::{ArticleFile, CheckConfig, Credentials, Document, MAX_FILE_BYTES, Project, Selector, Workspace},
+    text::{Diff, Labels, decode, merge},
+};
+
+pub mod check {
+    pub use crate::check::file;
+}
+
+pub mod git {
+    pub use crate::git::Error;
+}
+
+pub mod json {
+    pub use crate::report::render;
+}
+
+pub mod labels {
+    pub use crate::forem::{carry_labels, drop_labels, same_but_for_labels};
+}
+
+pub mod markdown {
+    pub use crate::content::mentions;
+}
+
+pub mod ops {
+    pub use crate::ops::{apply, apply_saved, forget, history, pull};
+}
+
+pub mod yaml {
+    pub use crate::content::compose;
+}
+
+/// The stand-in server.
+pub mod sandbox {
+    pub use crate::sandbox::*;
+}
