@@ -11,11 +11,11 @@ pub use crate::{
         ApiKey, Clock, Connection, Failure, Http, Reader, Request, Response, SkippingClock, Stored, Token,
         Transport, Watch, original_cover, stored_title,
     },
-    git::{NewFile, Oid, Pushed, Repo},
-    ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF, Record, Recorder},
+    git::{FileChange, Oid, Pushed, Repo},
+    ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF, Record},
     ops::{
-        CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions, Run, Session,
-        Survey, WriteStatus,
+        ApplyOptions, CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions,
+        Run, Session, Survey, WriteStatus,
     },
     plan::{Plan, SavedPlan},
     problem::{Problem, Status},
@@ -46,7 +46,7 @@ pub mod markdown {
 }
 
 pub mod ops {
-    pub use crate::ops::{apply, apply_saved, forget, history, pull};
+    pub use crate::ops::{apply, forget, history, pull};
 }
 
 pub mod yaml {

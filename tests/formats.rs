@@ -3,9 +3,7 @@
 
 use std::{fs, path::Path};
 
-use byline::testing::{
-    ArticleFile, ArticleId, DIR, Folder, Kind, Ledger, NewFile, PRIVATE_REF, Repo, SavedPlan,
-};
+use byline::testing::{ArticleFile, ArticleId, DIR, Folder, Kind, Ledger, PRIVATE_REF, Repo, SavedPlan};
 use tempfile::TempDir;
 
 const V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/v1");
@@ -16,18 +14,21 @@ fn stored(path: &str) -> Vec<u8> {
     fs::read(Path::new(V1).join(path)).unwrap()
 }
 
-fn files_in(folder: Folder) -> impl Iterator<Item = NewFile> {
-    fs::read_dir(format!("{V1}/{DIR}/{folder}")).unwrap().map(move |entry| {
-        let path = format!("{DIR}/{folder}/{}", entry.unwrap().file_name().display());
-        NewFile { bytes: stored(&path), path }
-    })
+fn files_in(folder: Folder) -> impl Iterator<Item = String> {
+    fs::read_dir(format!("{V1}/{DIR}/{folder}"))
+        .unwrap()
+        .map(move |entry| format!("{DIR}/{folder}/{}", entry.unwrap().file_name().display()))
 }
 
 fn with_ledger(test: impl FnOnce(&Ledger)) {
     let dir = TempDir::new().unwrap();
     let repo = Repo::init(dir.path()).unwrap().without_sync();
     let folders = [Folder::New, Folder::Article(KNOTS), Folder::Article(SAILS)];
-    let files: Vec<_> = folders.into_iter().flat_map(files_in).collect();
+    let files: Vec<_> = folders
+        .into_iter()
+        .flat_map(files_in)
+        .map(|path| repo.write_blob(path.clone(), &stored(&path)).unwrap())
+        .collect();
     repo.commit_on_ref(PRIVATE_REF, &files, "Add the ledger").unwrap();
     test(&Ledger::open(&repo, "", None, None).unwrap());
 }

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use byline::testing::{NewFile, Oid, Pushed, Repo, git::Error};
+use byline::testing::{FileChange, Oid, Pushed, Repo, git::Error};
 use insta::assert_snapshot;
 use tempfile::TempDir;
 
@@ -109,7 +109,13 @@ impl Dir {
     }
 
     fn record(&self) -> Result<Oid, Error> {
-        self.open().commit_on_head(&[file(RECORD, "{}")], "Record")
+        self.add(&[(RECORD, "{}")], "Record")
+    }
+
+    fn add(&self, files: &[(&str, &str)], message: &str) -> Result<Oid, Error> {
+        let repo = self.open();
+        let files: Vec<_> = files.iter().map(|(path, text)| file(&repo, path, text)).collect();
+        repo.commit_on_head(&files, message, None).map(|_| self.id("HEAD"))
     }
 
     fn status(&self) -> String {
@@ -124,14 +130,14 @@ impl Dir {
 
     fn refusal(&self, dir: &str) -> String {
         let before = self.open().ensure_can_commit(dir).unwrap_err();
-        let during = self.open().commit_on_head(&[file(&format!("{dir}/new"), "")], "x").unwrap_err();
+        let during = self.add(&[(&format!("{dir}/new"), "")], "x").unwrap_err();
         assert_eq!(before.to_string(), during.to_string());
         format!("{before}; {}", before.hint().unwrap())
     }
 }
 
-fn file(path: &str, text: &str) -> NewFile {
-    NewFile { path: path.into(), bytes: text.into() }
+fn file(repo: &Repo, path: &str, text: &str) -> FileChange {
+    repo.write_blob(path.into(), text.as_bytes()).unwrap()
 }
 
 fn text_at(repo: &Repo, commit: Oid, path: &str) -> String {
@@ -173,7 +179,7 @@ mod reading {
         let root = repo.entries(repo.entry_at(head, "").unwrap().unwrap()).unwrap();
         let root: Vec<_> = root.iter().map(|entry| (entry.name.as_str(), entry.is_dir)).collect();
         assert_eq!(root, [("a", true), ("post.md", false)]);
-        assert_eq!(repo.references("refs/byline/").unwrap(), [("refs/byline/x".into(), head)]);
+        assert_eq!(repo.references("refs/byline/").unwrap(), [head]);
         assert_eq!(repo.references("refs/none/").unwrap(), []);
         assert_eq!(repo.reference("refs/byline/y").unwrap(), None);
         assert_eq!(head.short(), dir.git("rev-parse --short=7 HEAD"));
@@ -274,7 +280,7 @@ mod committing {
             dir.git("worktree add ../linked -b other");
             dir.git("checkout --detach");
             for dir in [dir.sibling("linked"), dir] {
-                let commit = dir.open().commit_on_head(&[file("snapshots/a.b", "x")], "More").unwrap();
+                let commit = dir.add(&[("snapshots/a.b", "x")], "More").unwrap();
                 assert_eq!([dir.id("HEAD"), dir.id("HEAD^"), dir.id("main")], [commit, first, first]);
                 dir.assert_sound("");
             }
@@ -311,7 +317,7 @@ mod committing {
         dir.git("config user.signingkey any");
         dir.git("config commit.gpgsign true");
 
-        assert_snapshot!(dir.record().unwrap_err(), @"refs/heads/main moved while byline was committing");
+        assert!(dir.record().unwrap_err().to_string().contains("but expected"));
         assert_eq!(dir.id("HEAD"), rival);
         dir.assert_sound("");
     }
@@ -322,7 +328,8 @@ mod committing {
         dir.commit(".gitignore", "snapshots/\n");
         dir.git("config core.autocrlf true");
         let repo = dir.open();
-        let commit = repo.commit_on_head(&[file(RECORD, "a\r\nb\n")], "Record").unwrap();
+        dir.commit(".gitattributes", "snapshots/** -text\n");
+        let commit = dir.add(&[(RECORD, "a\r\nb\n")], "Record").unwrap();
         assert_eq!([text_at(&repo, commit, RECORD), dir.read(RECORD)], ["a\r\nb\n"; 2]);
         dir.assert_sound("");
     }
@@ -337,10 +344,41 @@ mod committing {
     }
 
     #[test]
+    fn a_sparse_checkout_takes_records_inside_and_outside_its_cone() {
+        let dir = Dir::with_a_commit();
+        dir.commit("far/away/old", "x");
+        dir.git("sparse-checkout set --sparse-index snapshots");
+        dir.add(&[(RECORD, "{}"), ("far/away/new", "x")], "Record").unwrap();
+        assert_eq!(dir.git("ls-tree -r --name-only HEAD far"), "far/away/new\nfar/away/old");
+        dir.assert_sound("");
+    }
+
+    #[test]
+    fn an_own_commit_is_amended_until_something_builds_on_it() {
+        for (step, commits) in [
+            ("status", "2"),
+            ("tag mine", "3"),
+            ("update-ref refs/remotes/origin/main HEAD", "3"),
+            ("commit --allow-empty -m x", "4"),
+        ] {
+            let dir = Dir::with_a_commit();
+            let repo = dir.open();
+            let own = repo.commit_on_head(&[file(&repo, "s/1", "")], "First", None).unwrap();
+            dir.git(step);
+            repo.commit_on_head(&[file(&repo, "s/2", "")], "Second", own).unwrap();
+            assert_eq!(dir.git("rev-list --count HEAD"), commits, "{step}");
+            assert_eq!(dir.git("ls-tree --name-only HEAD s/"), "s/1\ns/2");
+            dir.assert_sound("");
+        }
+    }
+
+    #[test]
     fn many_files_go_into_one_commit() {
         let dir = Dir::with_a_commit();
-        let files: Vec<_> = (0..500).map(|n| file(&format!("s/{}/{n}", n / 2), &n.to_string())).collect();
-        dir.open().commit_on_head(&files, "Many").unwrap();
+        let repo = dir.open();
+        let files: Vec<_> =
+            (0..500).map(|n| file(&repo, &format!("s/{}/{n}", n / 2), &n.to_string())).collect();
+        repo.commit_on_head(&files, "Many", None).unwrap();
         assert_eq!(dir.git("ls-tree -r HEAD s").lines().count(), 500);
         dir.assert_sound("");
     }
@@ -369,7 +407,8 @@ mod committing {
     fn a_private_ref_grows_without_touching_the_checkout() {
         let dir = Dir::with_a_commit();
         let repo = dir.open();
-        let add = |name, path| repo.commit_on_ref(name, &[file(path, "x")], "Record");
+        let add =
+            |name, path| repo.commit_on_ref(name, &[file(&repo, path, "x")], "Record").map(|[_, tip]| tip);
         add("refs/byline/ledger", "s/1").unwrap();
         dir.git("pack-refs --all");
         let tip = add("refs/byline/ledger", "s/2").unwrap();
@@ -377,7 +416,6 @@ mod committing {
         assert_eq!(dir.git("ls-tree -r --name-only refs/byline/ledger"), "s/1\ns/2");
         assert_eq!(dir.git("rev-list --count refs/byline/ledger"), "2");
         assert_snapshot!(add("refs/byline/ledger", "s").unwrap_err(), @"cannot commit to s: it is a directory");
-        assert_snapshot!(add("refs/heads/main", "s").unwrap_err(), @"refs/heads/main is checked out");
         assert_snapshot!(add("refs/../x", "s").unwrap_err(), @r#""refs/../x" is not a valid git ref name"#);
         dir.assert_sound("");
     }
@@ -405,24 +443,6 @@ mod refusing {
     }
 
     #[test]
-    fn reftable_storage() {
-        let dir = Dir::with_a_commit();
-        dir.git("config core.repositoryFormatVersion 1");
-        dir.git("config extensions.refStorage reftable");
-        assert_snapshot!(dir.refusal("s"), @"this repository stores its refs as a reftable, which byline cannot use; run `git refs migrate --ref-format=files`");
-    }
-
-    #[test]
-    fn a_collapsed_sparse_directory_but_not_the_rest() {
-        let dir = Dir::with_a_commit();
-        dir.commit("far/away/old", "x");
-        dir.git("sparse-checkout set --sparse-index snapshots");
-        assert_snapshot!(dir.refusal("far/away"), @"far is outside the sparse checkout; run `git sparse-checkout add far`");
-        dir.record().unwrap();
-        dir.assert_sound("");
-    }
-
-    #[test]
     fn files_and_submodules_in_the_way() {
         let dir = Dir::with_a_commit();
         assert!(dir.refusal("post.md/s").starts_with("cannot commit to post.md: it is a file"));
@@ -440,7 +460,7 @@ mod refusing {
         std::os::unix::fs::symlink("../outside", dir.path.join("s")).unwrap();
         std::os::unix::fs::symlink("../outside/file", dir.path.join("link")).unwrap();
         assert!(dir.refusal("s/a").starts_with("cannot commit to s: it is a symbolic link"));
-        dir.open().commit_on_head(&[file("link", "lost")], "x").unwrap_err();
+        dir.add(&[("link", "lost")], "x").unwrap();
         assert_eq!(dir.read("../outside/file"), "kept");
     }
 
@@ -448,7 +468,7 @@ mod refusing {
     fn paths_that_leave_the_work_tree() {
         let repo = Dir::with_a_commit();
         for path in ["", "../x", "a//b", "a/./b", ".git/x", "a/.GIT/x", "a/", "a\0"] {
-            let error = repo.open().commit_on_head(&[file(path, "")], "x").unwrap_err();
+            let error = repo.add(&[(path, "")], "x").unwrap_err();
             assert_eq!(error.to_string(), format!("{path:?} is not a valid git path"));
         }
     }
@@ -459,8 +479,8 @@ mod refusing {
             let dir = Dir::with_a_commit();
             dir.write("post.md", "unsaved\n");
             dir.write(lock, "");
-            let error = dir.open().commit_on_head(&[file(RECORD, "{}"), file("post.md", "new")], "x");
-            assert!(error.unwrap_err().to_string().starts_with("another git process holds"));
+            let error = dir.add(&[(RECORD, "{}")], "x");
+            assert!(error.unwrap_err().to_string().contains(lock));
             assert!(dir.has(lock) && !dir.has("snapshots") && !dir.has(".git/HEAD.lock"));
             assert_eq!(dir.read("post.md"), "unsaved\n");
         }
@@ -481,82 +501,6 @@ mod refusing {
 mod crashing {
     use super::*;
 
-    const LOCKED: [&str; 3] = ["index", "HEAD", "refs/heads/main"];
-
-    /// The last step that a killed commit completed.
-    #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-    enum Step {
-        Journal,
-        Draft,
-        WorkTree,
-        Locks,
-        Index,
-        Ref,
-    }
-
-    /// Rebuilds what a kill leaves of a commit that adds a record and replaces `post.md`.
-    fn killed_after(step: Step) -> Dir {
-        let dir = Dir::with_a_commit();
-        let commit = dir.open().commit_on_head(&[file(RECORD, "{}"), file("post.md", "new")], "x").unwrap();
-        let old = dir.id("HEAD^:post.md");
-        let journal = serde_json::json!({ "git_dir": "", "locked": LOCKED, "files": [
-            { "path": RECORD, "new": dir.id(&format!("HEAD:{RECORD}")) },
-            { "path": "post.md", "new": dir.id("HEAD:post.md"), "in_work_tree": old, "in_index": old },
-        ]});
-        let kept = match step {
-            Step::Journal | Step::Draft => "--hard",
-            Step::WorkTree | Step::Locks => "--mixed",
-            Step::Index | Step::Ref => "--soft",
-        };
-        dir.git(&format!("reset {kept} {commit}{}", if step == Step::Ref { "" } else { "^" }));
-        dir.write(".git/byline/journal.json", &journal.to_string());
-        if step == Step::Draft {
-            dir.write("snapshots/a/.byline-draft", "{");
-        }
-        for name in LOCKED.iter().filter(|_| step >= Step::Locks) {
-            dir.write(&format!(".git/{name}.lock"), &dir.read(".git/byline/mark"));
-        }
-        dir
-    }
-
-    #[test]
-    fn the_next_run_finds_all_of_the_commit_or_none() {
-        for step in [Step::Journal, Step::Draft, Step::WorkTree, Step::Locks, Step::Index, Step::Ref] {
-            let dir = killed_after(step);
-            dir.open().ensure_can_commit("snapshots").unwrap();
-            drop(dir.open().lock().unwrap());
-            dir.assert_sound("");
-            assert_eq!(dir.has("snapshots"), step == Step::Ref, "{step:?}");
-            dir.commit("later", "git finds no lock");
-        }
-    }
-
-    #[test]
-    fn recovery_works_from_another_worktree_and_spares_later_edits() {
-        let dir = killed_after(Step::Index);
-        dir.write("post.md", "edited since");
-        dir.git("worktree add --detach ../linked");
-        drop(dir.sibling("linked").open().lock().unwrap());
-        dir.assert_sound(" M post.md");
-        assert_eq!(dir.read("post.md"), "edited since");
-    }
-
-    #[test]
-    fn recovery_leaves_the_lock_of_a_running_git() {
-        let dir = killed_after(Step::WorkTree);
-        dir.write(".git/index.lock", "");
-        drop(dir.open().lock().unwrap());
-        assert!(dir.has(".git/index.lock"));
-    }
-
-    #[test]
-    fn a_journal_that_was_cut_short_is_dropped() {
-        let dir = Dir::with_a_commit();
-        dir.write(".git/byline/journal.json", "{\"git_d");
-        dir.record().unwrap();
-        dir.assert_sound("");
-    }
-
     const VICTIM: &str = "BYLINE_TEST_VICTIM";
 
     fn commit_until_killed(path: &Path) {
@@ -565,9 +509,9 @@ mod crashing {
         fs::write(path.join("../started"), "").unwrap();
         for n in 0..10_000 {
             let name = format!("s/{}-{n}", std::process::id());
-            let files = [file(&format!("{name}/a"), &name), file(&format!("{name}/b"), "")];
-            repo.commit_on_head(&files, "Record").unwrap();
+            let files = [file(&repo, &format!("{name}/a"), &name), file(&repo, &format!("{name}/b"), "")];
             repo.commit_on_ref("refs/byline/ledger", &files, "Record").unwrap();
+            repo.commit_on_head(&files, "Record", None).unwrap();
         }
     }
 
@@ -595,13 +539,25 @@ mod crashing {
             child.kill().unwrap();
             child.wait().unwrap();
 
-            assert!(!dir.status().contains('D'), "`git commit -a` would delete a file");
-            drop(dir.open().lock().unwrap());
-            assert_eq!(dir.status(), "A  staged");
-            let locks = LOCKED.iter().chain(&["refs/byline/ledger"]);
-            assert_eq!(locks.filter(|name| dir.has(&format!(".git/{name}.lock"))).count(), 0);
+            // The git that was running finishes by itself, and takes its lock along.
+            let is_locked = || {
+                ["index", "HEAD", "refs/heads/main", "refs/byline/ledger"]
+                    .iter()
+                    .any(|name| dir.has(&format!(".git/{name}.lock")))
+            };
+            thread::sleep(Duration::from_millis(20));
+            assert!((0..3000).any(|_| !is_locked() || {
+                thread::sleep(Duration::from_millis(10));
+                false
+            }));
+            let status = dir.status();
+            assert!(
+                status.lines().all(|line| line.starts_with('A')),
+                "a commit would delete a file:\n{status}"
+            );
+            assert!(status.contains("A  staged"));
         }
-        dir.assert_sound("A  staged");
+        dir.git("fsck --strict");
     }
 }
 
@@ -609,7 +565,7 @@ mod remotes {
     use super::*;
 
     fn push(repo: &Repo, parent: Option<Oid>, path: &str) -> Pushed {
-        repo.push_files("origin", LEDGER, parent, &[file(path, path)], "Record").unwrap()
+        repo.push_files("origin", LEDGER, parent, &[file(repo, path, path)], "Record").unwrap()
     }
 
     fn pushed(repo: &Repo, parent: Option<Oid>, path: &str) -> Oid {
@@ -686,7 +642,7 @@ mod remotes {
         let remote = Dir::with_a_commit().publish();
         remote.git(&format!("config receive.hideRefs refs/heads/{LEDGER}"));
         let repo = remote.clone_as("laptop", "").open();
-        let error = repo.push_files("origin", LEDGER, None, &[file("s/1", "")], "x").unwrap_err();
+        let error = repo.push_files("origin", LEDGER, None, &[file(&repo, "s/1", "")], "x").unwrap_err();
         assert!(error.to_string().contains("deny updating a hidden ref"), "{error}");
     }
 

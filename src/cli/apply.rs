@@ -2,52 +2,84 @@
 
 use std::{fs, path::Path};
 
-use super::{Exit, args::ApplyArgs, context::Context, plan};
+use super::{
+    Exit,
+    args::{ApplyArgs, Writing},
+    context::Context,
+    plan,
+};
 use crate::{
     Error, Result,
-    ops::{self, Run, Survey},
-    plan::{Plan, SavedPlan},
-    report::{Redact, count},
-    text::shell_word,
+    ops::{self, ApplyOptions, Proposal, Run, Session, Survey},
+    plan::SavedPlan,
+    report::count,
+    text::{printable, shell_word},
 };
 
 pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     let saved = args.plan_file.as_deref().map(|file| read_plan(context, file)).transpose()?;
     let session = context.session()?;
     let options = plan::options(context, &session, &args.only, &args.permissions)?;
-    let mut recorder = session.workspace.recorder(args.writing.push)?;
-    let run = if let Some(saved) = saved {
-        context.catch_interrupts();
-        ops::apply_saved(&session, &mut recorder, &saved)?
-    } else {
-        let mut survey = Survey::take(&session, Some(&recorder))?;
-        let plan = survey.plan(&options)?;
-        approve(context, &plan, args.permissions.allow_bulk, args.writing.yes)?;
-        let saved = survey.save(&plan, "apply")?;
-        ops::apply(&mut recorder, survey, &saved)?
+    saved.iter().try_for_each(|saved| saved.ensure_host(session.reader.host()))?;
+    let propose = |survey: &mut Survey| match &saved {
+        Some(saved) => survey.propose_saved(saved),
+        None => survey.propose_files(&options).inspect(|proposal| show(context, proposal)),
     };
-    Ok(finish(context, &run))
+    carry_out(context, &session, &args.writing, args.permissions.allow_bulk, propose)
 }
 
-/// Shows the plan, and fails unless it may go ahead.
-pub fn approve(context: &Context, plan: &Plan, allow_bulk: bool, yes: bool) -> Result<()> {
-    let redacted = context.console.is_public().then(|| plan.redacted());
-    context.console.show(|terminal| terminal.plan(redacted.as_ref().unwrap_or(plan)));
-    if !allow_bulk {
-        plan.ensure_not_bulk()?;
-    }
-    let writes = plan.writes().count();
-    if writes > 0 && !yes {
-        context.console.confirm(&format!("Write {} to {}?", count(writes, "article"), plan.host))?;
-    }
-    if writes > 0 || !plan.blocked().is_empty() {
-        context.console.show(|_| "\n".to_owned());
-    }
-    context.catch_interrupts();
-    Ok(())
+pub fn show(context: &Context, proposal: &Proposal) {
+    context.console.show(|terminal| terminal.plan(&context.console.fit_for_audience(&proposal.plan)));
 }
 
-pub fn finish(context: &Context, run: &Run) -> Exit {
+/// Applies what `propose` gives, unless the user declines.
+pub fn carry_out<'s>(
+    context: &Context,
+    session: &'s Session,
+    writing: &Writing,
+    allow_bulk: bool,
+    propose: impl FnMut(&mut Survey<'s>) -> Result<Proposal>,
+) -> Result<Exit> {
+    let (console, mut edited) = (&context.console, Vec::new());
+    let approve = |_: &Survey, Proposal { plan, edits, .. }: &Proposal| {
+        match (plan.writes().count(), edits.first()) {
+            _ if writing.yes => {}
+            (0, None) => {}
+            (0, Some(edit)) => console
+                .confirm(&format!("DEV needs no change. Rewrite {} to match?", printable(&edit.path)))?,
+            (writes, _) => {
+                console.confirm(&format!("Write {} to {}?", count(writes, "article"), plan.host))?
+            }
+        }
+        if plan.writes().next().is_some() || !plan.blocked().is_empty() {
+            console.show(|_| "\n".to_owned());
+        }
+        edited = edits.iter().map(|edit| (edit.path.clone(), edit.is_committed)).collect();
+        context.catch_interrupts();
+        Ok(())
+    };
+    let run = ops::apply(
+        session,
+        ApplyOptions { push: writing.push, allow_bulk, locks_late: false },
+        propose,
+        approve,
+    )?;
+    let exit = finish(context, &run);
+    edited.retain(|(path, _)| {
+        !run.outcomes.iter().any(|outcome| outcome.path == *path && outcome.stored_nothing())
+    });
+    for (path, is_committed) in edited {
+        let note = if is_committed {
+            format!("committed {path}")
+        } else {
+            format!("changed {path}, and left it uncommitted")
+        };
+        console.show(|terminal| terminal.note(&note));
+    }
+    Ok(exit)
+}
+
+fn finish(context: &Context, run: &Run) -> Exit {
     context.publish(run);
     if let Some(error) = &run.stopped {
         context.console.fail(error);

@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     io::{self, IsTerminal, Write},
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::args::Format;
 use crate::{
     Error, Result,
-    report::{Report, Terminal, defuse, defuse_json, error_command, json, mask_addresses},
+    report::{Redact, Report, Terminal, defuse, defuse_json, error_command, json, mask_addresses},
     text::{printable_lines, to_lf},
 };
 
@@ -50,6 +50,8 @@ pub struct Console {
     pub err: Terminal,
     /// JSON output is one value, so an error after the report goes to stderr alone.
     has_reported: Arc<AtomicBool>,
+    /// The first failure to write to stdout.
+    failure: Arc<OnceLock<io::Error>>,
 }
 
 impl Console {
@@ -58,10 +60,41 @@ impl Console {
         let width = columns.or_else(measured).unwrap_or(DEFAULT_WIDTH).max(NARROWEST);
         let terminal = |choice| Terminal { colour: choice != ColorChoice::Never, width };
         let (out, err) = (AutoStream::choice(&io::stdout()), AutoStream::choice(&io::stderr()));
-        Self { format, audience, out: terminal(out), err: terminal(err), has_reported: Arc::default() }
+        Self {
+            format,
+            audience,
+            out: terminal(out),
+            err: terminal(err),
+            has_reported: Arc::default(),
+            failure: Arc::default(),
+        }
     }
 
-    pub fn is_public(&self) -> bool {
+    /// Every report passes through here on its way out.
+    pub fn fit_for_audience<'r, R: Redact>(&self, report: &'r R) -> Cow<'r, R> {
+        if self.is_public() { Cow::Owned(report.redacted()) } else { Cow::Borrowed(report) }
+    }
+
+    /// Whether everything that was printed arrived. A reader that has closed its pipe wanted no more.
+    pub fn flush(&self) -> Result<()> {
+        self.note_failure(io::stdout().flush());
+        self.failure
+            .get()
+            .map_or(Ok(()), |cause| Err(Error::new(format!("cannot write the output: {cause}"))))
+    }
+
+    /// A run that is writing must not stop for its output, so the failure is kept until the end.
+    fn note_failure(&self, written: io::Result<()>) {
+        if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+            self.failure.get_or_init(|| cause);
+        }
+    }
+
+    fn write_out(&self, text: &str) {
+        self.note_failure(anstream::stdout().write_all(text.as_bytes()));
+    }
+
+    fn is_public(&self) -> bool {
         self.audience >= Audience::Public
     }
 
@@ -82,7 +115,7 @@ impl Console {
 
     /// For what may be pasted into a shell.
     pub fn print_whole(&self, text: &str) {
-        write_out(&self.screened(text, if self.format == Format::Json { defuse_json } else { defuse }));
+        self.write_out(&self.screened(text, if self.format == Format::Json { defuse_json } else { defuse }));
     }
 
     pub fn say(&self, text: &str) {
@@ -98,8 +131,7 @@ impl Console {
 
     /// A result that has every format. `prefix` gives the project's folder within the repository.
     pub fn publish(&self, report: &impl Report, prefix: impl FnOnce() -> String) {
-        let redacted = self.is_public().then(|| report.redacted());
-        let report = redacted.as_ref().unwrap_or(report);
+        let report = self.fit_for_audience(report);
         self.has_reported.store(true, Ordering::Relaxed);
         self.print(&match self.format {
             Format::Text | Format::Github => report.text(self.out),
@@ -108,7 +140,7 @@ impl Console {
         });
         if self.format == Format::Github {
             let prefix = prefix();
-            report.annotations().iter().for_each(|annotation| write_out(&annotation.command(&prefix)));
+            report.annotations().iter().for_each(|annotation| self.write_out(&annotation.command(&prefix)));
         }
     }
 
@@ -119,7 +151,9 @@ impl Console {
                 .hint("To print it all the same, unset CI and GITHUB_ACTIONS."));
         }
         match self.format {
-            Format::Text if !io::stdout().is_terminal() => _ = io::stdout().write_all(text.as_bytes()),
+            Format::Text if !io::stdout().is_terminal() => {
+                self.note_failure(io::stdout().write_all(text.as_bytes()))
+            }
             _ => self.report(|| json, |_| printable_lines(&to_lf(text)).into_owned()),
         }
         Ok(())
@@ -145,7 +179,7 @@ impl Console {
         }
         self.say(&self.err.error(error));
         if self.format == Format::Github {
-            write_out(&error_command(error));
+            self.write_out(&error_command(error));
         }
     }
 
@@ -162,9 +196,4 @@ impl Console {
             _ => Err(Error::new("cancelled; nothing was written")),
         }
     }
-}
-
-/// A closed pipe must not stop a run that is writing, so errors are dropped.
-fn write_out(text: &str) {
-    let _ = anstream::stdout().write_all(text.as_bytes());
 }

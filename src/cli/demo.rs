@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    git::{NewFile, Repo},
+    git::Repo,
     ledger::{self, Rev},
     ops,
     source::Workspace,
@@ -171,8 +171,9 @@ impl<'c> Stage<'c> {
 
         let site = Site::new(Options { rate_limits: false, ..Options::default() });
         let stage = Self { console, server: sandbox::start(site.clone(), 0)?, site, dir };
-        let files = EXAMPLES.map(|(path, text)| NewFile { path: path.to_owned(), bytes: text.into() });
-        stage.repo()?.commit_on_head(&files, "Add three articles")?;
+        let repo = stage.repo()?;
+        let files = EXAMPLES.iter().map(|(path, text)| repo.write_blob((*path).to_owned(), text.as_bytes()));
+        repo.commit_on_head(&files.collect::<Result<Vec<_>, _>>()?, "Add three articles", None)?;
         Ok(stage)
     }
 
@@ -212,8 +213,8 @@ impl<'c> Stage<'c> {
 
     fn commit(&self, message: &str) -> Result<()> {
         self.echo(&format!("git commit -qam '{message}'"));
-        let file = NewFile { path: PATH.to_owned(), bytes: self.read_file()?.into() };
-        self.repo()?.commit_on_head(&[file], message)?;
+        let repo = self.repo()?;
+        repo.commit_on_head(&repo.stage(&[PATH.to_owned()])?, message, None)?;
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! `byline new` and `byline status`.
 
 use super::{Exit, args::NewArgs, context::Context};
-use crate::{Result, ops, report::Redact};
+use crate::{Result, ops};
 
 pub fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
     let project = ops::find_project(&context.dir)?;
@@ -12,10 +12,8 @@ pub fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
 }
 
 pub fn status(context: &Context) -> Result<Exit> {
-    let mut overview = ops::status(&context.session()?)?;
-    if context.console.is_public() {
-        overview.redact();
-    }
+    let overview = ops::status(&context.session()?)?;
+    let overview = context.console.fit_for_audience(&overview);
     context.console.report(|| &overview, |terminal| terminal.overview(&overview));
     Ok(Exit::Done)
 }

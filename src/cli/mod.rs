@@ -51,10 +51,15 @@ pub fn run() -> ExitCode {
 
 fn execute(cli: Cli, environment: Environment) -> Exit {
     let context = Context::new(&cli, environment);
-    dispatch(&context, cli.command).unwrap_or_else(|error| {
+    let failed = |error: Error| {
         context.console.fail(&error);
-        error.status.into()
-    })
+        Exit::from(error.status)
+    };
+    let exit = dispatch(&context, cli.command).unwrap_or_else(failed);
+    match context.console.flush().map_err(failed) {
+        Err(failure) if exit != Exit::Unverified => failure,
+        _ => exit,
+    }
 }
 
 fn dispatch(context: &Context, command: Command) -> Result<Exit> {

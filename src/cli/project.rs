@@ -13,6 +13,7 @@ use crate::{
     ops::{self, Session},
     report::PlanReport,
     setup::{self, ImportOptions},
+    text::shell_word,
 };
 
 pub fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
@@ -61,7 +62,15 @@ pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
     let imported = setup::import(&session, &options)?;
     context.console.report(|| &imported, |terminal| terminal.imported(&imported));
     if !imported.imported.is_empty() {
-        context.console.next("git add -A && git commit -m 'Import articles'");
+        // `git add -A` would take along a `.env` that is not ignored.
+        let project = &session.workspace.project;
+        let folder = project.root.join(project.config.article_folder().trim_end_matches('/'));
+        let here = context.dir.canonicalize().unwrap_or_default();
+        let added = match folder.strip_prefix(&here).unwrap_or(&folder).to_string_lossy() {
+            folder if project.config.article_folder().is_empty() || folder.is_empty() => "'*.md'".to_owned(),
+            folder => shell_word(&folder).to_string(),
+        };
+        context.console.next(&format!("git add {added} && git commit -m 'Import articles'"));
     } else if imported.already_managed + imported.drafts_skipped == 0 && imported.notes.is_empty() {
         context.console.next("byline new 'My first article'");
     }

@@ -9,19 +9,15 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ledger::Recorder,
-    ops::{self, Proposal, PullOptions, PullResult, Shown, Survey},
-    report::{Redact, ShownReport},
-    text::printable,
+    ops::{self, Proposal, PullOptions, PullResult, Session, Shown, Survey},
+    report::ShownReport,
 };
 
 pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
     let (workspace, host, console) = (context.workspace()?, context.host()?, &context.console);
     if let Some(name) = &args.show {
-        let mut writes = ops::show(&workspace, &host, name)?;
-        if console.is_public() {
-            writes.redact();
-        }
+        let writes = ops::show(&workspace, &host, name)?;
+        let writes = console.fit_for_audience(&writes);
         let revisions = || json!({ "revisions": writes.iter().map(ShownReport::from).collect::<Vec<_>>() });
         console.report(revisions, |terminal| terminal.shown(&writes));
         return Ok(Exit::Done);
@@ -67,32 +63,19 @@ pub fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
 pub fn rollback(context: &Context, args: &RollbackArgs) -> Result<Exit> {
     let session = context.session()?;
     let article = session.workspace.project.selector(&context.dir, &args.article)?;
-    let mut recorder = session.workspace.recorder(args.reversal.writing.push)?;
-    let proposal = Survey::take(&session, Some(&recorder))?.rollback(&article, args.to.as_deref())?;
-    carry_out(context, proposal, &mut recorder, &args.reversal)
+    take_back(context, &session, &args.reversal, |survey| survey.rollback(&article, args.to.as_deref()))
 }
 
 pub fn undo(context: &Context, args: &UndoArgs) -> Result<Exit> {
-    let session = context.session()?;
-    let mut recorder = session.workspace.recorder(args.reversal.writing.push)?;
-    let proposal = Survey::take(&session, Some(&recorder))?.undo(&args.rev)?;
-    carry_out(context, proposal, &mut recorder, &args.reversal)
+    take_back(context, &context.session()?, &args.reversal, |survey| survey.undo(&args.rev))
 }
 
-fn carry_out(
+fn take_back(
     context: &Context,
-    proposal: Proposal,
-    recorder: &mut Recorder,
+    session: &Session,
     args: &Reversal,
+    propose: impl Fn(&mut Survey) -> Result<Proposal>,
 ) -> Result<Exit> {
-    apply::approve(context, &proposal.plan, args.allow_bulk, args.writing.yes)?;
-    let paths: Vec<_> = proposal.paths().map(str::to_owned).collect();
-    if let ([path, ..], 0, false) = (&paths[..], proposal.plan.writes().count(), args.writing.yes) {
-        context.console.confirm(&format!("DEV needs no change. Rewrite {} to match?", printable(path)))?;
-    }
-    let exit = apply::finish(context, &proposal.apply(recorder)?);
-    for path in paths {
-        context.console.show(|terminal| terminal.note(&format!("committed {path}")));
-    }
-    Ok(exit)
+    let propose = |survey: &mut Survey| propose(survey).inspect(|proposal| apply::show(context, proposal));
+    apply::carry_out(context, session, &args.writing, args.allow_bulk, propose)
 }

@@ -20,7 +20,7 @@ impl ApiKey {
         Self("".into())
     }
 
-    pub fn expose(&self) -> &str {
+    pub(super) fn expose(&self) -> &str {
         self.0.expose_secret()
     }
 

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Error, Result,
     content::{Account, ArticleId, Live},
-    text::Digest,
+    ledger::{IntentRecord, Snapshotted},
 };
 
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
@@ -54,12 +54,27 @@ struct Cursor {
     rows: usize,
 }
 
-/// Proof that an article was read, and was as planned. Only a [`Listing`] makes one.
-#[derive(Clone, Copy, Debug)]
-pub struct Checked {
-    /// `None` for an article that is about to be created.
-    pub id: Option<ArticleId>,
-    pub at: Timestamp,
+/// Proof that a write's article was read, and was as its snapshot has it. Only a [`Listing`] makes one, and
+/// sending the write uses it up.
+#[derive(Debug)]
+pub struct Cleared {
+    write: Snapshotted,
+    read_at: Timestamp,
+}
+
+impl Cleared {
+    pub fn record(&self) -> &IntentRecord {
+        self.write.record()
+    }
+
+    pub fn read_at(&self) -> Timestamp {
+        self.read_at
+    }
+
+    /// Gives the check up, as too old.
+    pub fn expire(self) -> Snapshotted {
+        self.write
+    }
 }
 
 impl Listing {
@@ -124,17 +139,20 @@ impl Listing {
         self.rows.get(&id).map(|row| row.position)
     }
 
-    /// Proof that the article had `fingerprint` when it was last read.
-    pub fn check(&self, id: ArticleId, fingerprint: &Digest) -> Option<Checked> {
-        self.rows
-            .get(&id)
-            .filter(|row| row.live.fingerprint() == *fingerprint)
-            .map(|row| Checked { id: Some(id), at: row.read_at })
-    }
-
-    /// Proof that a new article was not among those listed when the newest were last read.
-    pub fn check_absent(&self, is_listed: impl FnOnce(&Self) -> bool) -> Option<Checked> {
-        (!is_listed(self)).then_some(Checked { id: None, at: self.top_read_at })
+    /// `None` if the article had changed when it was last read, or if a new one had been created by then.
+    pub fn clear(&self, write: Snapshotted) -> Option<Cleared> {
+        let intent = &write.record().intent;
+        let read_at = match &intent.before {
+            Some(before) => {
+                let row = self.rows.get(&before.article.id)?;
+                (row.live.fingerprint() == before.fingerprint()).then_some(row.read_at)?
+            }
+            None => {
+                let mut newer = self.iter().rev().take_while(|live| Some(live.id()) > intent.highest_id);
+                (!newer.any(|live| intent.has_created(live))).then_some(self.top_read_at)?
+            }
+        };
+        Some(Cleared { write, read_at })
     }
 
     pub fn last_answered_at(&self) -> Timestamp {

@@ -23,10 +23,10 @@ pub use self::{
         stored_title, was_tagged,
     },
     key::ApiKey,
-    listing::{Checked, Listing, WINDOW, WRITES_PER_READ},
+    listing::{Cleared, Listing, WINDOW, WRITES_PER_READ},
     reader::Reader,
     token::Token,
     transport::{Failure, Http, Request, Response, Transport},
     wire::{Receipt, Stats},
-    writer::{Sent, Writer},
+    writer::{Delivery, Sent, Writer},
 };

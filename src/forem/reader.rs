@@ -10,7 +10,6 @@ use serde::de::DeserializeOwned;
 use super::{
     clock::Clock,
     connection::{Connection, Paced, Progress, Watch},
-    key::ApiKey,
     pace::Quota,
     transport::{Failure, Request, Response},
     wire,
@@ -26,7 +25,7 @@ pub const THROTTLED_RETRIES: u32 = 8;
 
 #[derive(Clone)]
 pub struct Reader {
-    pub paced: Arc<Paced>,
+    pub(super) paced: Arc<Paced>,
 }
 
 pub struct ListingPage {
@@ -44,8 +43,12 @@ impl Reader {
         &self.paced.connection.host
     }
 
-    pub fn key(&self) -> &ApiKey {
-        &self.paced.connection.key
+    pub fn finds_key_in(&self, text: &str) -> bool {
+        self.paced.connection.key.occurs_in(text)
+    }
+
+    pub fn redact_key(&self, text: &str) -> String {
+        self.paced.connection.key.redact(text)
     }
 
     pub fn clock(&self) -> &dyn Clock {
@@ -113,7 +116,7 @@ impl Reader {
         let (mut failures, mut throttled) = (0, 0);
         loop {
             let asked_at = self.paced.take_turn(Quota::Read);
-            let request = Request { method: Method::GET, target: target.to_owned(), body: Vec::new() };
+            let request = Request::new(Method::GET, target.to_owned(), Vec::new());
             match connection.transport.send(request) {
                 Ok(response) if response.status == 429 && throttled < THROTTLED_RETRIES => {
                     throttled += 1;

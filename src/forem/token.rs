@@ -2,8 +2,12 @@
 
 use std::fmt;
 
-use super::fields::stored;
-use crate::{content::Content, text::Digest};
+use super::fields::{same_but_for_labels, stored};
+use crate::{
+    content::{Content, Live},
+    ledger::Intent,
+    text::Digest,
+};
 
 /// `ORIGIN-COUNTER-TEXT`. Two attempts to create one file share the first two parts, even from two checkouts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +51,18 @@ impl Token {
     /// What all attempts at one create have in common.
     pub fn slot(&self) -> (&str, u32) {
         (&self.origin, self.counter)
+    }
+}
+
+impl Intent {
+    /// Whether `live` holds the very text that was sent.
+    pub fn is_text_of(&self, live: &Live) -> bool {
+        self.payload.body_markdown().is_some_and(|sent| same_but_for_labels(sent, &live.body_markdown))
+    }
+
+    /// Whether `live` is what this create makes. One without a token goes by its whole text.
+    pub fn has_created(&self, live: &Live) -> bool {
+        self.payload.token().map_or_else(|| self.is_text_of(live), |token| live.token() == Some(token))
     }
 }
 

@@ -19,13 +19,24 @@ pub const MAX_RESPONSE_BYTES: u64 = 256 * 1024 * 1024;
 const USER_AGENT: &str = concat!("byline/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Debug)]
+/// Only this module can make one, so holding a [`Transport`] is no way to the server.
+#[derive(Debug)]
 pub struct Request {
-    pub method: Method,
+    method: Method,
     /// Path and query.
-    pub target: String,
+    target: String,
     /// JSON, or nothing.
-    pub body: Vec<u8>,
+    body: Vec<u8>,
+}
+
+impl Request {
+    pub(super) fn new(method: Method, target: String, body: Vec<u8>) -> Self {
+        Self { method, target, body }
+    }
+
+    pub fn into_parts(self) -> (Method, String, Vec<u8>) {
+        (self.method, self.target, self.body)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -82,14 +93,15 @@ impl Http {
 
 impl Transport for Http {
     fn send(&self, request: Request) -> Result<Response, Failure> {
+        let (method, target, body) = request.into_parts();
         let mut builder = self
             .client
-            .request(request.method, format!("{}{}", self.host, request.target))
+            .request(method, format!("{}{}", self.host, target))
             .timeout(self.timeout)
             .header("api-key", self.key.clone())
             .header(ACCEPT, "application/vnd.forem.api-v1+json");
-        if !request.body.is_empty() {
-            builder = builder.header(CONTENT_TYPE, "application/json").body(request.body);
+        if !body.is_empty() {
+            builder = builder.header(CONTENT_TYPE, "application/json").body(body);
         }
         let response = builder.send().map_err(|error| match error.is_connect() {
             true => Failure::NotSent(cause(&error)),

@@ -6,13 +6,16 @@ use reqwest::Method;
 use serde_json::json;
 
 use super::{
-    listing::{Checked, WINDOW},
+    listing::{Cleared, WINDOW},
     pace::Quota,
     reader::{Reader, THROTTLED_RETRIES},
     transport::{Failure, Request},
     wire::{self, Receipt},
 };
-use crate::{Result, ledger::Snapshotted};
+use crate::{
+    Result,
+    ledger::{IntentRecord, Snapshotted},
+};
 
 pub struct Writer<'a> {
     reader: &'a Reader,
@@ -29,6 +32,12 @@ pub enum Sent {
     Lost(String),
 }
 
+pub enum Delivery {
+    Sent(Sent),
+    /// Nothing was stored and time has passed, so the article has to be checked again.
+    Expired(Box<Snapshotted>),
+}
+
 impl Sent {
     pub fn receipt(&self) -> Option<&Receipt> {
         if let Self::Answered(receipt) = self { Some(receipt) } else { None }
@@ -41,47 +50,45 @@ impl<'a> Writer<'a> {
     }
 
     /// How long `write` has to wait for its turn.
-    pub fn delay(&self, write: &Snapshotted) -> Duration {
-        self.reader.paced.delay(kind(write))
+    pub fn delay(&self, write: &IntentRecord) -> Duration {
+        self.reader.paced.delay(quota(write))
     }
 
-    /// Whether `checked` will still vouch for a write after `delay`.
-    pub fn is_fresh(&self, checked: Checked, delay: Duration) -> bool {
-        self.reader.clock().since(checked.at).saturating_add(delay) <= WINDOW
+    /// Whether the check will still vouch for `write` after `delay`.
+    pub fn is_fresh(&self, write: &Cleared, delay: Duration) -> bool {
+        self.reader.clock().since(write.read_at()).saturating_add(delay) <= WINDOW
     }
 
-    /// `None` means that nothing was stored and time has passed: check the article again, then send again.
     /// An error means that nothing was stored, and that further writes would fail too.
-    pub fn send(&mut self, write: &Snapshotted, checked: Checked) -> Result<Option<Sent>> {
+    pub fn send(&mut self, cleared: Cleared) -> Result<Delivery> {
+        let (write, id) = (cleared.record(), cleared.record().name.folder.id());
         let connection = &self.reader.paced.connection;
-        let (method, target) = match write.id() {
+        let (method, target) = match id {
             Some(id) => (Method::PUT, format!("/api/articles/{id}")),
             None => (Method::POST, "/api/articles".to_owned()),
         };
-        let body = json!({ "article": write.intent().payload }).to_string().into_bytes();
+        let body = json!({ "article": write.intent.payload }).to_string().into_bytes();
 
         self.reader.wait(self.delay(write))?;
-        if checked.id != write.id() || !self.is_fresh(checked, Duration::ZERO) {
-            return Ok(None);
+        if !self.is_fresh(&cleared, Duration::ZERO) {
+            return Ok(Delivery::Expired(cleared.expire().into()));
         }
-        self.reader.paced.take_turn(kind(write));
-        let response = match connection.transport.send(Request { method, target, body }) {
+        self.reader.paced.take_turn(quota(write));
+        let response = match connection.transport.send(Request::new(method, target, body)) {
             Ok(response) => response,
             Err(failure @ Failure::NotSent(_)) => return Err(connection.failure(&failure)),
-            Err(failure) => return Ok(Some(Sent::Lost(connection.failure(&failure).message))),
+            Err(failure) => return Ok(Delivery::Sent(Sent::Lost(connection.failure(&failure).message))),
         };
         self.throttled = if response.status == 429 { self.throttled + 1 } else { 0 };
         let refusal = || connection.refusal(&response);
-        Ok(Some(match response.status {
+        Ok(Delivery::Sent(match response.status {
             200..300 => match serde_json::from_slice(&response.body).map(wire::Article::into_receipt) {
-                Ok(receipt) if write.id().is_none_or(|id| id == receipt.live.id()) => {
-                    Sent::Answered(receipt.into())
-                }
+                Ok(receipt) if id.is_none_or(|id| id == receipt.live.id()) => Sent::Answered(receipt.into()),
                 Ok(_) => Sent::Lost("the server answered about another article".to_owned()),
                 Err(cause) => Sent::Lost(connection.unreadable(&response, &cause).message),
             },
             429 if self.throttled <= THROTTLED_RETRIES => {
-                return self.reader.back_off(&response).map(|()| None);
+                return self.reader.back_off(&response).map(|()| Delivery::Expired(cleared.expire().into()));
             }
             401 | 403 | 429 => return Err(refusal()),
             422 => Sent::Rejected(connection.message(&response).unwrap_or_else(|| refusal().message)),
@@ -91,9 +98,9 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn kind(write: &Snapshotted) -> Quota {
-    match write.id() {
+fn quota(write: &IntentRecord) -> Quota {
+    match write.before {
         Some(_) => Quota::Update,
-        None => Quota::Create { published: write.intent().publishes() },
+        None => Quota::Create { published: write.intent.publishes() },
     }
 }

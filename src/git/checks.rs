@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use gix::{bstr::ByteSlice, index::entry::Mode, objs::tree::EntryKind, state::InProgress};
+use gix::{bstr::ByteSlice, objs::tree::EntryKind, state::InProgress};
 
 use super::{
-    error::{Cause, Result},
-    lock,
+    error::{Cause, IoResult, Result},
+    index::wait_for_lock,
     objects::{ensure_valid_path, noun},
     oid::Oid,
     repo::Repo,
@@ -20,25 +20,17 @@ impl Repo {
         if !dir.is_empty() {
             ensure_valid_path(dir)?;
         }
-        let index = self.ensure_can_commit_files((!dir.is_empty()).then_some(inside.as_str()))?;
-        let below = index.prefixed_entries(inside.as_str().into()).unwrap_or_default();
-        if below.iter().any(|entry| entry.mode.is_sparse()) {
-            return Err(Cause::Sparse(dir.into()).into());
-        }
+        self.ensure_can_commit_files((!dir.is_empty()).then_some(inside.as_str()))?;
         self.ensure_dir_in_head(dir)
     }
 
-    /// Checks the repository's state and the directories that lead to `paths`. Returns the index.
-    pub fn ensure_can_commit_files<'a>(
-        &self,
-        paths: impl IntoIterator<Item = &'a str>,
-    ) -> Result<gix::index::File> {
-        self.ensure_readable_refs()?;
+    /// Checks the repository's state and the directories that lead to `paths`.
+    pub fn ensure_can_commit_files<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Result<()> {
         if let Some(operation) = self.gix.state() {
             return Err(Cause::InProgress(command_of(&operation)).into());
         }
-        lock::ensure_free(&self.gix.index_path())?;
-        let index = self.read_index()?;
+        wait_for_lock(&self.index_path())?;
+        let index = self.index()?.file;
         if let Some(entry) = index.entries().iter().find(|entry| entry.stage_raw() != 0) {
             return Err(Cause::Unmerged(entry.path(&index).to_str_lossy().into_owned()).into());
         }
@@ -47,12 +39,21 @@ impl Repo {
                 let kind = entry.mode.to_tree_entry_mode().map_or(EntryKind::Blob, |mode| mode.kind());
                 return Err(Cause::in_the_way(dir, noun(kind)));
             }
-            if index.entry_by_path(format!("{dir}/").as_str().into()).is_some_and(|e| e.mode == Mode::DIR) {
-                return Err(Cause::Sparse(dir.into()).into());
-            }
-            self.ensure_on_disk_is(dir, EntryKind::Tree)?;
+            self.ensure_plain_dir(dir)?;
         }
-        Ok(index)
+        Ok(())
+    }
+
+    /// A checkout would replace anything else. Nothing at all is fine.
+    fn ensure_plain_dir(&self, path: &str) -> Result<()> {
+        let file = self.on_disk(path);
+        let found = match file.symlink_metadata().if_present(&file)? {
+            Some(found) if found.is_symlink() => EntryKind::Link,
+            Some(found) if !found.is_dir() => EntryKind::Blob,
+            Some(_) if file.join(".git").exists() => EntryKind::Commit,
+            _ => return Ok(()),
+        };
+        Err(Cause::in_the_way(path, noun(found)))
     }
 
     /// A file that is deleted but not yet committed is still in the way.
@@ -73,7 +74,7 @@ impl Repo {
 }
 
 /// `a` and `a/b` for `a/b/c`.
-pub fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.match_indices('/').map(|(end, _)| &path[..end])
 }
 

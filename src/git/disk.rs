@@ -1,10 +1,9 @@
-//! File operations that survive a crash. gix itself never syncs.
+//! Making objects survive a power cut. gix itself never syncs.
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
-    io::{self, Write},
-    panic,
+    fs::File,
+    io, panic,
     path::{Path, PathBuf},
     thread,
 };
@@ -21,17 +20,6 @@ pub enum Disk {
 }
 
 impl Disk {
-    /// Writes a fresh file. Whatever had the name before, even a link, is removed and not followed.
-    pub fn write(self, path: &Path, bytes: &[u8]) -> Result<()> {
-        remove(path)?;
-        let mut file = File::create_new(path).at(path)?;
-        file.write_all(bytes).at(path)?;
-        match self {
-            Self::Durable => file.sync_all().at(path),
-            Self::Volatile => Ok(()),
-        }
-    }
-
     /// Syncs those of `files` that exist, and every directory from them up to `root`.
     pub fn sync(self, root: &Path, files: &[PathBuf]) -> Result<()> {
         if self == Self::Volatile {
@@ -65,20 +53,4 @@ fn sync(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::InvalidInput && path.is_dir() => Ok(()),
         result => result,
     }
-}
-
-pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    fs::read(path).if_present(path)
-}
-
-pub fn remove(path: &Path) -> Result<()> {
-    fs::remove_file(path).if_present(path).map(drop)
-}
-
-pub fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).at(to)
-}
-
-pub fn create_parent(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), |dir| fs::create_dir_all(dir).at(dir))
 }

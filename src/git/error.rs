@@ -18,22 +18,14 @@ pub enum Cause {
     NotARepository(PathBuf),
     #[error("{0} is a bare git repository")]
     Bare(PathBuf),
-    #[error("this repository stores its refs as a reftable, which byline cannot use")]
-    Reftable,
     #[error("a git {0} is in progress")]
     InProgress(&'static str),
     #[error("{0} has an unresolved merge conflict")]
     Unmerged(String),
-    #[error("{0} is outside the sparse checkout")]
-    Sparse(String),
     #[error("cannot commit to {path}: it is {found}")]
     InTheWay { path: String, found: &'static str },
     #[error("{value:?} is not a valid git {what}")]
     Invalid { what: &'static str, value: String },
-    #[error("{0} is checked out")]
-    CheckedOut(String),
-    #[error("{0} moved while byline was committing")]
-    Moved(String),
     #[error("another git process holds {0}")]
     GitIsBusy(PathBuf),
     #[error("another byline is running in this repository")]
@@ -42,6 +34,8 @@ pub enum Cause {
     Missing(Oid),
     #[error("could not sign the commit: {0}")]
     Signing(String),
+    #[error("git's filter `{name}` failed: {cause}")]
+    Filter { name: String, cause: String },
     #[error("could not run git: {0}")]
     NoGit(io::Error),
     #[error("git {command} failed: {message}")]
@@ -58,23 +52,26 @@ impl Error {
         Some(match &self.0 {
             Cause::NotARepository(_) => "run `byline init` to start one".into(),
             Cause::Bare(_) => "clone it, and run byline in the clone".into(),
-            Cause::Reftable => "run `git refs migrate --ref-format=files`".into(),
             Cause::InProgress("bisect") => "end it with `git bisect reset`".into(),
             Cause::InProgress(command) => format!("finish it, or run `git {command} --abort`"),
             Cause::Unmerged(_) => "resolve the conflict and `git add` the file".into(),
-            Cause::Sparse(dir) => format!("run `git sparse-checkout add {dir}`"),
             Cause::InTheWay { .. } => "move it out of the way, or use another folder".into(),
-            Cause::CheckedOut(_) => "switch to another branch".into(),
-            Cause::Moved(_) => "run the command again".into(),
             Cause::GitIsBusy(_) => "wait for it to finish; if no git is running, delete that file".into(),
             Cause::BylineIsBusy => "wait for it to finish".into(),
             Cause::Missing(_) => "run `git fetch`, or `git fsck` to look for damage".into(),
             Cause::Signing(_) => "check that `git commit -S` works, or turn off commit.gpgsign".into(),
+            Cause::Filter { .. } => {
+                "check that `git add` and `git checkout` work; git-crypt must be unlocked".into()
+            }
             Cause::NoGit(_) => "install git and put it on the PATH".into(),
             Cause::Invalid { .. } | Cause::Command { .. } | Cause::Io { .. } | Cause::Library(_) => {
                 return None;
             }
         })
+    }
+
+    pub fn is_failure_of_git(&self) -> bool {
+        matches!(self.0, Cause::Command { .. })
     }
 
     pub fn is_not_a_repository(&self) -> bool {

@@ -7,6 +7,7 @@ use super::{
     oid::Oid,
     repo::Repo,
 };
+use crate::text::decode;
 
 /// Commits that HEAD does not descend from.
 pub struct Branch {
@@ -51,6 +52,25 @@ impl Repo {
     /// commits other than `since` and its ancestors count.
     pub fn versions(&self, path: &str, since: Option<Oid>) -> Result<Vec<Oid>> {
         self.contents(path, since, |content| if let Content::File(id) = content { Some(id) } else { None })
+    }
+
+    /// Those blobs as a checkout shows them, with LF line ends.
+    pub fn texts<'r>(
+        &'r self,
+        path: &str,
+        since: Option<Oid>,
+    ) -> Result<impl Iterator<Item = String> + use<'r>> {
+        let (blobs, path) = (self.versions(path, since)?, path.to_owned());
+        Ok(blobs.into_iter().filter_map(move |blob| self.text(blob, &path)))
+    }
+
+    pub fn text_at(&self, commit: Oid, path: &str) -> Result<Option<String>> {
+        Ok(self.entry_at(commit, path)?.and_then(|blob| self.text(blob, path)))
+    }
+
+    /// `None` if the blob cannot be read as text.
+    pub fn text(&self, blob: Oid, path: &str) -> Option<String> {
+        Some(decode(&self.file_content(blob, path).ok()?)?.into_owned())
     }
 
     /// The distinct trees that the directory `path` has been in HEAD's history, newest first.

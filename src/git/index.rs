@@ -1,101 +1,140 @@
-//! Changing some entries of git's index and leaving the others as they are.
+//! Reading the index, and having git update it and the work tree.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::HashSet,
+    fs,
+    path::{Path, PathBuf},
+    thread,
+    time::Duration,
+};
 
-use gix::{
-    bstr::ByteSlice,
-    index::{
-        self,
-        entry::{Flags, Mode, Stat, stat},
-    },
+use gix::index::{
+    self,
+    entry::{Stat, stat},
 };
 
 use super::{
-    disk,
-    error::{GixResult, Result},
+    FileChange,
+    command::run,
+    error::{Cause, GixResult, IoResult, Result},
     oid::Oid,
     repo::Repo,
 };
 
-/// What to stage at each path; `None` removes the entry.
-pub type Edits<'a> = BTreeMap<&'a str, Option<(Oid, Stat)>>;
+/// An editor's background `git status` holds the index for a moment, so a lock gets a second to clear.
+const ATTEMPTS: u32 = 50;
+const PAUSE: Duration = Duration::from_millis(20);
 
-/// A new index, written and synced, that waits for the lock.
-pub struct PreparedIndex<'a> {
-    repo: &'a Repo,
-    edits: Edits<'a>,
-    based_on: Option<Vec<u8>>,
-    file: PathBuf,
+/// The index as it was when it was read.
+pub struct GitIndex<'r> {
+    repo: &'r Repo,
+    pub file: index::File,
 }
 
-impl PreparedIndex<'_> {
-    /// Replaces the index. The caller holds `index.lock`.
-    pub fn install(self) -> Result<()> {
-        let path = self.repo.gix.index_path();
-        if disk::read(&path)? != self.based_on {
-            // Someone staged something before the lock was taken.
-            self.repo.prepare_index(self.edits)?;
+impl GitIndex<'_> {
+    /// `None` for a file that git does not track.
+    pub fn staged(&self, path: &str) -> Option<Oid> {
+        self.file.entry_by_path(path.into()).map(|entry| Oid(entry.id))
+    }
+
+    /// The blob id of the file in the work tree, without reading it where the index vouches for it.
+    pub fn work_tree_id(&self, path: &str) -> Result<Oid> {
+        let (file, options) =
+            (self.repo.on_disk(path), stat::Options { use_nsec: true, ..Default::default() });
+        let metadata = index::fs::Metadata::from_path_no_follow(&file).at(&file)?;
+        let is_current = |entry: &&index::Entry| {
+            Stat::from_fs(&metadata).is_ok_and(|now| entry.stat.matches(&now, options))
+                && !entry.stat.is_racy(self.file.timestamp(), options)
+        };
+        match self.file.entry_by_path(path.into()).filter(is_current) {
+            Some(entry) => Ok(Oid(entry.id)),
+            None => self.repo.blob_id(&fs::read(&file).at(&file)?),
         }
-        disk::rename(&self.file, &path)
     }
 }
 
 impl Repo {
-    pub fn read_index(&self) -> Result<index::File> {
-        let path = self.gix.index_path();
-        if path.exists() {
-            self.gix.open_index().git()
-        } else {
-            Ok(index::File::from_state(index::State::new(self.gix.object_hash()), path))
+    pub fn index(&self) -> Result<GitIndex<'_>> {
+        let file =
+            index::File::at_or_default(self.index_path(), self.gix.object_hash(), false, Default::default());
+        Ok(GitIndex { repo: self, file: file.git()? })
+    }
+
+    /// In a hook of `git commit`, the index that the commit is made from.
+    pub fn index_path(&self) -> PathBuf {
+        self.hook_index.clone().unwrap_or_else(|| self.gix.git_dir().join("index"))
+    }
+
+    /// The tracked files that have staged or unstaged changes.
+    pub fn modified_files(&self) -> Result<HashSet<String>> {
+        let mut git = self.git();
+        git.env("GIT_INDEX_FILE", self.index_path()).env("GIT_OPTIONAL_LOCKS", "0");
+        let args = ["--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules"];
+        Ok(run(git, "status", &args, "")?
+            .split('\0')
+            .filter_map(|row| Some(row.get(3..)?.to_owned()))
+            .collect())
+    }
+
+    /// As `git add` does. A file that is gone leaves the index.
+    pub fn stage(&self, paths: &[String]) -> Result<Vec<FileChange>> {
+        let input: String = paths.iter().map(|path| format!("{path}\0")).collect();
+        self.run_on_index("update-index", &["--add", "--remove", "-z", "--stdin"], &input)?;
+        let index = self.index()?;
+        Ok(paths.iter().map(|path| FileChange { path: path.clone(), blob: index.staged(path) }).collect())
+    }
+
+    /// Stores a file of the work tree as `git add` would, and stages nothing.
+    pub fn write_file(&self, path: &str) -> Result<FileChange> {
+        let blob = self.run("hash-object", &["-w", "--", path])?.trim().parse()?;
+        Ok(FileChange { path: path.to_owned(), blob: Some(blob) })
+    }
+
+    /// Puts the files that `changes` add into the index and the work tree, whatever was there.
+    pub fn check_out(&self, changes: &[FileChange]) -> Result<()> {
+        let (index, mut entries, mut paths) = (self.index()?, String::new(), String::new());
+        for FileChange { path, blob } in changes {
+            if let Some(blob) =
+                blob.filter(|&blob| index.staged(path) != Some(blob) || !self.on_disk(path).exists())
+            {
+                entries += &format!("100644 {blob}\t{path}\0");
+                paths += &format!("{path}\0");
+            }
         }
+        if !paths.is_empty() {
+            self.run_on_index("update-index", &["-z", "--index-info"], &entries)?;
+            self.run_on_index("checkout-index", &["--force", "--index", "-z", "--stdin"], &paths)?;
+        }
+        Ok(())
     }
 
-    /// The file's present size and times. Without them git compares its content, which is only slower.
-    pub fn stat(&self, path: &str) -> Stat {
-        let metadata = index::fs::Metadata::from_path_no_follow(&self.on_disk(path));
-        metadata.ok().and_then(|metadata| Stat::from_fs(&metadata).ok()).unwrap_or_default()
-    }
-
-    pub fn prepare_index<'a>(&'a self, edits: Edits<'a>) -> Result<PreparedIndex<'a>> {
-        let based_on = disk::read(&self.gix.index_path())?;
-        let mut index = self.read_index()?;
-        distrust_racy_entries(&mut index);
-        apply(&mut index, &edits);
-
-        let mut bytes = Vec::new();
-        index.write_to(&mut bytes, index::write::Options::default()).git()?;
-        let file = self.own_file("index.new");
-        self.disk.write(&file, &bytes)?;
-        Ok(PreparedIndex { repo: self, edits, based_on, file })
-    }
-}
-
-pub fn staged(index: &index::State, path: &str) -> Option<Oid> {
-    index.entry_by_path(path.into()).map(|entry| Oid(entry.id))
-}
-
-/// Git rereads a file that is as new as the index, since an edit may not have changed its size or
-/// time. A newer index would hide such an edit, unless the recorded size is made to differ.
-fn distrust_racy_entries(index: &mut index::State) {
-    let written = index.timestamp();
-    let whole_seconds = stat::Options { use_nsec: false, ..stat::Options::default() };
-    for entry in index.entries_mut().iter_mut().filter(|entry| entry.stat.is_racy(written, whole_seconds)) {
-        entry.stat.size = 0;
+    pub fn run_on_index(&self, command: &str, args: &[&str], input: &str) -> Result<()> {
+        // `git commit PATH` commits from one index, and then puts a second one in place.
+        let is_partial =
+            self.hook_index.as_ref().is_some_and(|index| index.to_string_lossy().contains("next-index"));
+        let second = is_partial.then(|| self.gix.git_dir().join("index.lock"));
+        for index in [self.index_path()].into_iter().chain(second) {
+            let attempt = || {
+                wait_for_lock(&index)?;
+                let mut git = self.git_to_completion();
+                git.env("GIT_INDEX_FILE", &index);
+                run(git, command, args, input)
+            };
+            // Another git may have taken the lock in between.
+            attempt().or_else(|error| if error.is_failure_of_git() { attempt() } else { Err(error) })?;
+        }
+        Ok(())
     }
 }
 
-fn apply(index: &mut index::State, edits: &Edits<'_>) {
-    let mode_of = |path: &str| match index.entry_by_path(path.into()) {
-        Some(entry) if entry.mode == Mode::FILE_EXECUTABLE => Mode::FILE_EXECUTABLE,
-        _ => Mode::FILE,
-    };
-    let added: Vec<_> =
-        edits.iter().filter_map(|(&path, &edit)| Some((path, edit?, mode_of(path)))).collect();
-    index.remove_entries(|_, path, _| path.to_str().is_ok_and(|path| edits.contains_key(path)));
-    for (path, (id, stat), mode) in added {
-        index.dangerously_push_entry(stat, id.0, Flags::empty(), mode, path.into());
+/// Fails if some other program goes on holding the lock on `index`.
+pub fn wait_for_lock(index: &Path) -> Result<()> {
+    let lock = index.with_added_extension("lock");
+    for _ in 0..ATTEMPTS {
+        if !lock.exists() {
+            return Ok(());
+        }
+        thread::sleep(PAUSE);
     }
-    index.sort_entries();
-    // Git would build its next commit from these cached trees, which lack the new entries.
-    index.remove_tree();
+    Err(Cause::GitIsBusy(lock).into())
 }

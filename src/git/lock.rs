@@ -1,26 +1,16 @@
-//! Two kinds of lock: byline's own, which die with the process, and git's, which are files that a
-//! kill leaves behind.
+//! byline's corner of the git directory, and the lock in it.
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Write},
     path::{Path, PathBuf},
-    thread,
-    time::Duration,
 };
+
+use gix::config::tree::Core;
 
 use super::{
-    disk,
-    error::{Cause, IoResult, Result},
+    error::{Cause, GixResult, IoResult, Result},
     repo::Repo,
 };
-
-/// The content of each git lock file that byline takes. No lock of git's own ever holds it.
-const MARK: &[u8] = b"Locked by byline. If byline was killed, run it again and it will remove this file.\n";
-
-/// An editor's background `git status` holds the index for a moment, so a lock gets a second to clear.
-const ATTEMPTS: u32 = 50;
-const PAUSE: Duration = Duration::from_millis(20);
 
 /// A lock that is held until it is dropped or the process dies.
 #[derive(Debug)]
@@ -35,105 +25,44 @@ impl Drop for Lock {
 }
 
 impl Repo {
-    /// Takes the lock that lets one byline run at a time, across all linked worktrees, and cleans up
-    /// after a run that was killed inside a commit.
+    /// Takes the lock that lets one byline run at a time, across all linked worktrees.
     pub fn lock(&self) -> Result<Lock> {
-        let path = self.own_file("lock");
-        let file = open(&path)?;
-        let lock = match file.try_lock() {
-            Ok(()) => Lock(file),
+        let path = self.common_dir().join("byline/lock");
+        let file = self.create_own_file(&path)?;
+        match file.try_lock() {
+            Ok(()) => self.forget_refs(),
             Err(TryLockError::WouldBlock) => return Err(Cause::BylineIsBusy.into()),
             Err(TryLockError::Error(error)) => return Err(error).at(&path),
-        };
-        drop(self.lock_for_writing()?);
-        Ok(lock)
-    }
-
-    /// Waits for sole use of the journal and the scratch files, then recovers from any earlier kill.
-    pub fn lock_for_writing(&self) -> Result<Lock> {
-        let path = self.own_file("writing");
-        let file = open(&path)?;
-        file.lock().at(&path)?;
-        let lock = Lock(file);
-        self.recover()?;
-        Ok(lock)
-    }
-
-    /// A file in byline's corner of the git directory.
-    pub fn own_file(&self, name: &str) -> PathBuf {
-        self.common_dir().join("byline").join(name)
-    }
-
-    /// Locks each of `files` the way git does, by creating `FILE.lock`. The caller holds the writing lock.
-    pub fn lock_git_files(&self, files: &[PathBuf]) -> Result<GitLocks> {
-        let mark = self.own_file("mark");
-        if !is_ours(&mark) {
-            self.disk.write(&mark, MARK)?;
         }
-        let mut locks = GitLocks(Vec::new());
-        for file in files {
-            // A power cut can bring a lock back without its journal.
-            remove_abandoned(file)?;
-            let lock = lock_path(file);
-            disk::create_parent(&lock)?;
-            wait_for(&lock, || match create_marked(&mark, &lock) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-                created => created.map(|()| true).at(&lock),
-            })?;
-            locks.0.push(lock);
-        }
-        Ok(locks)
+        Ok(Lock(file))
     }
-}
 
-/// Git lock files, removed on drop.
-pub struct GitLocks(Vec<PathBuf>);
-
-impl Drop for GitLocks {
-    fn drop(&mut self) {
-        for lock in self.0.iter().filter(|lock| is_ours(lock)) {
-            let _ = fs::remove_file(lock);
-        }
+    /// Keeps `bytes` for this worktree alone. No fetch or clone carries them along.
+    pub fn remember(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let path = self.remembered_file(name);
+        self.create_own_file(&path)?;
+        fs::write(&path, bytes).at(&path)
     }
-}
 
-/// Removes the lock on `file` if byline left it there.
-pub fn remove_abandoned(file: &Path) -> Result<()> {
-    let lock = lock_path(file);
-    if is_ours(&lock) { disk::remove(&lock) } else { Ok(()) }
-}
-
-/// Fails if some other program holds the lock on `file`.
-pub fn ensure_free(file: &Path) -> Result<()> {
-    let lock = lock_path(file);
-    wait_for(&lock, || Ok(!lock.exists() || is_ours(&lock)))
-}
-
-fn wait_for(lock: &Path, mut attempt: impl FnMut() -> Result<bool>) -> Result<()> {
-    for _ in 0..ATTEMPTS {
-        if attempt()? {
-            return Ok(());
-        }
-        thread::sleep(PAUSE);
+    pub fn remembered(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.remembered_file(name)).ok()
     }
-    Err(Cause::GitIsBusy(lock.into()).into())
-}
 
-/// A hard link appears together with its content, so no kill can leave a lock that is not
-/// recognisably ours. File systems without links get the next best thing.
-fn create_marked(mark: &Path, lock: &Path) -> io::Result<()> {
-    fs::hard_link(mark, lock).or_else(|_| File::create_new(lock)?.write_all(MARK))
-}
+    fn remembered_file(&self, name: &str) -> PathBuf {
+        self.gix.git_dir().join("byline/remembered").join(name)
+    }
 
-fn is_ours(lock: &Path) -> bool {
-    fs::read(lock).is_ok_and(|content| content == MARK)
-}
-
-fn lock_path(file: &Path) -> PathBuf {
-    file.with_added_extension("lock")
-}
-
-fn open(path: &Path) -> Result<File> {
-    disk::create_parent(path)?;
-    File::options().write(true).create(true).truncate(false).open(path).at(path)
+    /// With the permissions that `core.sharedRepository` asks for.
+    fn create_own_file(&self, path: &Path) -> Result<File> {
+        let policy = self.setting("core.sharedRepository").unwrap_or_else(|| "umask".to_owned());
+        let policy = Core::SHARED_REPOSITORY.try_into_shared_repository(Some(policy.as_str())).git()?;
+        let folder = path.parent().unwrap_or(path);
+        gix_fs::dir::create::all(folder, Default::default(), policy).at(folder)?;
+        let is_new = !path.exists();
+        let file = File::options().write(true).create(true).truncate(false).open(path).at(path)?;
+        if is_new {
+            gix_fs::set_shared_repository_permissions(path, policy).at(path)?;
+        }
+        Ok(file)
+    }
 }

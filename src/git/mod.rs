@@ -1,17 +1,17 @@
-//! Git, as far as byline needs it: reading trees and history, committing files safely, and
-//! exchanging one branch with a remote.
+//! Git, as far as byline needs it. gix reads and writes objects, and walks history. The user's own `git` moves refs,
+//! updates the index and the work tree, and talks to remotes, so every feature that it has is honoured.
 //!
 //! This module knows nothing of articles, and no `gix` type leaves it. Paths are `/`-separated
 //! and relative to the root of the work tree.
 
 mod checks;
+mod command;
 mod commit;
 mod disk;
 mod error;
-mod hashing;
+mod filters;
 mod history;
 mod index;
-mod journal;
 mod lock;
 mod loose;
 mod objects;
@@ -19,10 +19,9 @@ mod oid;
 mod refs;
 mod remote;
 mod repo;
-mod work_tree;
 
 pub use self::{
-    error::Error, hashing::WorkTreeIds, history::Branch, lock::Lock, oid::Oid, remote::Pushed, repo::Repo,
+    error::Error, history::Branch, index::GitIndex, lock::Lock, oid::Oid, remote::Pushed, repo::Repo,
 };
 
 /// One name in a tree.
@@ -33,9 +32,10 @@ pub struct TreeEntry {
     pub is_dir: bool,
 }
 
-/// A file to commit, byte for byte.
+/// What a commit is to hold at a path.
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub struct NewFile {
+pub struct FileChange {
     pub path: String,
-    pub bytes: Vec<u8>,
+    /// `None` removes the file.
+    pub blob: Option<Oid>,
 }

@@ -10,27 +10,32 @@ use gix::{
 };
 
 use super::{
-    NewFile,
+    FileChange,
     error::{Cause, GixResult, Result, describe},
     oid::Oid,
     repo::Repo,
 };
 
 impl Repo {
-    /// Writes and syncs a commit that adds `files` to `parent`. Returns `parent` if it has them already.
-    pub fn write_commit(&self, parent: Option<Oid>, files: &[NewFile], message: &str) -> Result<Oid> {
-        let base = parent.map(|parent| self.entry_at(parent, "")).transpose()?.flatten();
-        let mut written = Vec::new();
-        let mut additions = Vec::new();
-        for file in files {
-            ensure_valid_path(&file.path)?;
-            let blob = self.write_blob(&file.bytes)?;
-            written.push(blob);
-            additions.push(Addition { path: &file.path, start: 0, blob });
-        }
-        let tree = self.write_tree(base, additions, &mut written)?;
+    /// Writes and syncs a commit on `parent` that has the files of `from`, with `changes`. Returns `parent` if
+    /// that has the same files.
+    pub fn write_commit(
+        &self,
+        from: Option<Oid>,
+        parent: Option<Oid>,
+        changes: &[FileChange],
+        message: &str,
+    ) -> Result<Oid> {
+        let tree_of = |commit: Option<Oid>| commit.map_or(Ok(None), |commit| self.entry_at(commit, ""));
+        changes.iter().try_for_each(|change| ensure_valid_path(&change.path))?;
+        let mut written = Vec::from_iter(changes.iter().filter_map(|change| change.blob));
+        let additions = changes
+            .iter()
+            .map(|change| Addition { path: &change.path, start: 0, blob: change.blob })
+            .collect();
+        let tree = self.write_tree(tree_of(from)?, additions, &mut written)?;
         let commit = match parent {
-            Some(parent) if base == Some(tree) => parent,
+            Some(parent) if tree_of(Some(parent))? == Some(tree) => parent,
             _ => self.write_commit_object(tree, parent, message)?,
         };
         written.push(commit);
@@ -38,11 +43,12 @@ impl Repo {
         Ok(commit)
     }
 
-    pub fn write_blob(&self, bytes: &[u8]) -> Result<Oid> {
-        Ok(Oid(self.gix.write_blob(bytes).git()?.detach()))
+    /// Stores `bytes` as they are, for a commit to hold at `path`.
+    pub fn write_blob(&self, path: String, bytes: &[u8]) -> Result<FileChange> {
+        Ok(FileChange { path, blob: Some(Oid(self.gix.write_blob(bytes).git()?.detach())) })
     }
 
-    pub fn sync_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
+    fn sync_objects(&self, ids: impl IntoIterator<Item = Oid>) -> Result<()> {
         let root = self.common_dir().join("objects");
         self.disk.sync(&root, &ids.into_iter().map(|id| self.loose_file(id)).collect::<Vec<PathBuf>>())
     }
@@ -70,11 +76,15 @@ impl Repo {
                 subdirs.entry((name, &addition.path[..end])).or_default().push(below);
                 continue;
             }
-            let (mode, id) = entries.entry(rest.into()).or_insert((EntryKind::Blob.into(), addition.blob.0));
+            let Some(blob) = addition.blob else {
+                entries.remove(rest.as_bytes());
+                continue;
+            };
+            let (mode, id) = entries.entry(rest.into()).or_insert((EntryKind::Blob.into(), blob.0));
             if !mode.is_blob() {
                 return Err(Cause::in_the_way(addition.path, noun(mode.kind())));
             }
-            *id = addition.blob.0;
+            *id = blob.0;
         }
         for ((name, path), additions) in subdirs {
             let base = match entries.get(name.as_bytes()) {
@@ -87,6 +97,7 @@ impl Repo {
 
         let mut entries: Vec<_> = entries
             .into_iter()
+            .filter(|(_, (_, oid))| !oid.is_empty_tree())
             .map(|(filename, (mode, oid))| objs::tree::Entry { mode, filename, oid })
             .collect();
         entries.sort();
@@ -113,7 +124,7 @@ impl Repo {
         Ok(Oid(self.gix.write_object(commit).git()?.detach()))
     }
 
-    pub fn committer(&self) -> Result<Signature> {
+    fn committer(&self) -> Result<Signature> {
         self.identity(self.gix.committer())
     }
 
@@ -135,7 +146,7 @@ impl Repo {
 struct Addition<'a> {
     path: &'a str,
     start: usize,
-    blob: Oid,
+    blob: Option<Oid>,
 }
 
 pub fn noun(kind: EntryKind) -> &'static str {

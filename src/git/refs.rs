@@ -1,54 +1,49 @@
-//! Reading refs, and moving them by compare-and-swap.
-//!
-//! gix's ref transactions are not used: they cannot sync a value before it becomes visible, and the
-//! lock files that they leave after a kill cannot be told from those of a running git.
+//! Reading refs, and having git move them by compare-and-swap.
 
-use std::{
-    fs::{self, File},
-    io::Write,
-    path::PathBuf,
-};
+use std::{cell::Ref, collections::BTreeMap};
 
 use gix::refs::FullName;
 
 use super::{
-    disk,
-    error::{Cause, GixResult, IoResult, Result},
+    command::run,
+    error::{Cause, GixResult, Result},
     oid::Oid,
     repo::Repo,
 };
 
 pub const HEAD: &str = "HEAD";
 
-/// A change to one ref.
-pub struct RefMove<'a> {
-    /// A full name, or `HEAD` when it is detached.
-    pub name: &'a str,
-    pub from: Option<Oid>,
-    pub to: Oid,
-    /// Whether HEAD stands on this ref, and must still do so when it moves.
-    pub is_head: bool,
-    pub message: &'a str,
-}
-
-impl RefMove<'_> {
-    /// The refs that are locked and logged.
-    fn names(&self) -> impl Iterator<Item = &str> {
-        (self.is_head && self.name != HEAD).then_some(HEAD).into_iter().chain([self.name])
-    }
+/// The refs of a repository that keeps them in a reftable, which only git can read.
+pub struct Reftable {
+    /// The full name of the current branch.
+    branch: Option<String>,
+    targets: BTreeMap<String, Oid>,
 }
 
 impl Repo {
     /// The current commit; `None` if there are no commits yet.
     pub fn head(&self) -> Result<Option<Oid>> {
-        self.ensure_readable_refs()?;
-        Ok(self.gix.head().git()?.id().map(|id| Oid(id.detach())))
+        match self.reftable()? {
+            Some(table) => Ok(table.targets.get(HEAD).copied()),
+            None => Ok(self.gix.head().git()?.id().map(|id| Oid(id.detach()))),
+        }
+    }
+
+    /// The short name of the current branch; `None` when HEAD is detached.
+    pub fn branch(&self) -> Option<String> {
+        let name = match self.reftable().ok()? {
+            Some(table) => table.branch.clone()?,
+            None => self.gix.head_name().ok()??.to_string(),
+        };
+        Some(name.strip_prefix("refs/heads/")?.to_owned())
     }
 
     /// What a ref such as `refs/heads/main` points to.
     pub fn reference(&self, full_name: &str) -> Result<Option<Oid>> {
-        self.ensure_readable_refs()?;
         ensure_valid_name(full_name)?;
+        if let Some(table) = self.reftable()? {
+            return Ok(table.targets.get(full_name).copied());
+        }
         match self.gix.try_find_reference(full_name).git()? {
             // gix also tries the name under `refs/heads/` and the like.
             Some(mut found) if found.name().as_bstr() == full_name => {
@@ -58,107 +53,54 @@ impl Repo {
         }
     }
 
-    /// The refs whose full name starts with `prefix`, sorted by name. Symbolic refs are left out.
-    pub fn references(&self, prefix: &str) -> Result<Vec<(String, Oid)>> {
-        self.ensure_readable_refs()?;
+    /// What the refs point to whose full name starts with `prefix`.
+    pub fn references(&self, prefix: &str) -> Result<Vec<Oid>> {
+        if let Some(table) = self.reftable()? {
+            return Ok(table
+                .targets
+                .iter()
+                .filter(|(name, _)| name.starts_with(prefix))
+                .map(|(_, &id)| id)
+                .collect());
+        }
         let mut found = Vec::new();
         for reference in self.gix.references().git()?.prefixed(prefix).git()? {
-            let reference = reference.git()?;
-            if let Some(id) = reference.try_id() {
-                found.push((reference.name().as_bstr().to_string(), Oid(id.detach())));
-            }
+            found.extend(reference.git()?.try_id().map(|id| Oid(id.detach())));
         }
-        found.sort();
         Ok(found)
     }
 
-    /// gix would read a reftable repository as an empty one.
-    pub fn ensure_readable_refs(&self) -> Result<()> {
-        match self.setting("extensions.refStorage").as_deref() {
-            None | Some("files") => Ok(()),
-            Some(_) => Err(Cause::Reftable.into()),
-        }
-    }
-
-    /// The ref that a commit on HEAD moves.
-    pub fn head_ref(&self) -> Result<String> {
-        Ok(self.gix.head_name().git()?.map_or_else(|| HEAD.into(), |name| name.as_bstr().to_string()))
-    }
-
-    /// Fails if any worktree stands on the ref.
-    pub fn ensure_not_checked_out(&self, full_name: &str) -> Result<()> {
-        let linked = fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
-        let checked_out = linked.map(|dir| dir.path()).chain([self.common_dir().into()]).any(|git_dir| {
-            fs::read_to_string(git_dir.join(HEAD))
-                .is_ok_and(|head| head.trim_end().strip_prefix("ref: ") == Some(full_name))
-        });
-        if checked_out || full_name == HEAD {
-            Err(Cause::CheckedOut(full_name.into()).into())
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Moves a ref that is not checked out. The caller holds the writing lock.
-    pub fn move_ref(&self, name: &str, from: Option<Oid>, to: Oid, message: &str) -> Result<()> {
-        let change = RefMove { name, from, to, is_head: false, message };
-        self.journaled(self.ref_files(&change), Vec::new(), |files| self.swap_ref(&change, files, || Ok(())))
-    }
-
-    /// The files that must be locked for `change`.
-    pub fn ref_files(&self, change: &RefMove<'_>) -> Vec<PathBuf> {
-        change.names().map(|name| self.home_of(name).join(name)).collect()
-    }
-
-    /// Locks `files` and, if the ref is still where it was, runs `just_before` and moves it.
-    ///
-    /// Syncing happens outside the locks, so that a kill is unlikely to find them held.
-    pub fn swap_ref(
-        &self,
-        change: &RefMove<'_>,
-        files: &[PathBuf],
-        just_before: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let value = self.own_file("ref.new");
-        self.disk.write(&value, format!("{}\n", change.to).as_bytes())?;
-
-        let locks = self.lock_git_files(files)?;
-        if self.reference(change.name)? != change.from || (change.is_head && self.head_ref()? != change.name)
-        {
-            return Err(Cause::Moved(change.name.into()).into());
-        }
-        just_before()?;
-        if change.from != Some(change.to) {
-            change.names().try_for_each(|name| self.append_to_reflog(name, change))?;
-            disk::rename(&value, &self.home_of(change.name).join(change.name))?;
-        }
-        drop(locks);
-
-        self.disk.sync(self.common_dir(), files)
-    }
-
-    fn append_to_reflog(&self, name: &str, change: &RefMove<'_>) -> Result<()> {
-        let path = self.home_of(name).join("logs").join(name);
-        let wanted = self.gix.config_snapshot().boolean("core.logAllRefUpdates").unwrap_or(true);
-        if !wanted && !path.exists() {
+    /// Fails unless the ref is at `from`. `None` stands for a ref that does not exist.
+    pub fn move_ref(&self, name: &str, from: Option<Oid>, to: Option<Oid>, message: &str) -> Result<()> {
+        ensure_valid_name(name)?;
+        if from == to {
             return Ok(());
         }
-        let from = change.from.unwrap_or(Oid(self.gix.object_hash().null()));
-        let mut line = format!("{from} {} ", change.to).into_bytes();
-        self.committer()?.write_to(&mut line).at(&path)?;
-        line.extend(format!("\tbyline: {}\n", change.message.lines().next().unwrap_or_default()).bytes());
-        disk::create_parent(&path)?;
-        File::options()
-            .append(true)
-            .create(true)
-            .open(&path)
-            .and_then(|mut log| log.write_all(&line))
-            .at(&path)
+        let [old, new] = [from, to].map(|id| id.unwrap_or(Oid(self.gix.object_hash().null())).to_string());
+        let subject = message.lines().next().unwrap_or_default();
+        let reason = format!("byline: {}", subject.trim_start_matches("byline: "));
+        run(self.git_to_completion(), "update-ref", &["-m", &reason, name, &new, &old], "").map(drop)
     }
 
-    /// Each worktree has its own HEAD; they share the other refs.
-    fn home_of(&self, name: &str) -> &std::path::Path {
-        if name == HEAD { self.gix.git_dir() } else { self.common_dir() }
+    /// The next question about a ref is answered afresh.
+    pub fn forget_refs(&self) {
+        self.reftable.take();
+    }
+
+    fn reftable(&self) -> Result<Option<Ref<'_, Reftable>>> {
+        if self.has_reftable && self.reftable.borrow().is_none() {
+            // Each of these two fails where it has no answer: on a detached HEAD, and before the first commit.
+            let branch = self.run("symbolic-ref", &["--quiet", HEAD]).ok().map(|name| name.trim().to_owned());
+            let head = self.run("rev-parse", &["--quiet", "--verify", HEAD]).ok();
+            let listing = self.run("for-each-ref", &["--format=%(refname) %(objectname)"])?;
+            let rows = listing
+                .lines()
+                .filter_map(|line| line.split_once(' '))
+                .chain(head.iter().map(|id| (HEAD, id.trim())));
+            let targets = rows.map(|(name, id)| Ok((name.to_owned(), id.parse()?))).collect::<Result<_>>()?;
+            self.reftable.replace(Some(Reftable { branch, targets }));
+        }
+        Ok(Ref::filter_map(self.reftable.borrow(), Option::as_ref).ok())
     }
 }
 

@@ -2,16 +2,12 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    io::Write,
-    process::{Command, Stdio},
-    sync::LazyLock,
-    thread,
+    process::Command,
 };
 
-use regex::Regex;
-
 use super::{
-    NewFile,
+    FileChange,
+    command::{run, without_credentials},
     error::{Cause, Result},
     oid::Oid,
     refs::ensure_valid_name,
@@ -53,9 +49,7 @@ impl Repo {
         let branch = RemoteBranch::new(remote, branch)?;
         let known = self.reference(&branch.tracking)?;
         let Some(tip) = self.remote_tip(&branch)? else {
-            if known.is_some() {
-                self.run("update-ref", &["-d", &branch.tracking])?;
-            }
+            self.move_ref(&branch.tracking, known, None, "update from the remote")?;
             return Ok(None);
         };
         if known != Some(tip) {
@@ -74,13 +68,14 @@ impl Repo {
         remote: &str,
         name: &str,
         parent: Option<Oid>,
-        files: &[NewFile],
+        files: &[FileChange],
         message: &str,
     ) -> Result<Pushed> {
         let branch = RemoteBranch::new(remote, name)?;
         // Twin jobs could otherwise make the very same commit, and each take the other's push for its own.
         let nonce = RandomState::new().hash_one(());
-        let commit = self.write_commit(parent, files, &format!("{message}\nByline-Push: {nonce:016x}"))?;
+        let commit =
+            self.write_commit(parent, parent, files, &format!("{message}\nByline-Push: {nonce:016x}"))?;
         let refspec = format!("{commit}:{}", branch.theirs);
         let args = [&PLAIN_PUSH[..], &["--", remote, &refspec]].concat();
         let Err(error) = self.run("push", &args) else {
@@ -103,16 +98,21 @@ impl Repo {
         branch: &str,
         tip: Option<Oid>,
         parent: Oid,
-        files: &[NewFile],
+        files: &[FileChange],
         message: &str,
     ) -> Result<Oid> {
         let RemoteBranch { theirs, .. } = RemoteBranch::new(remote, branch)?;
-        let commit = self.write_commit(Some(parent), files, message)?;
+        let commit = self.write_commit(Some(parent), Some(parent), files, message)?;
         let lease =
             format!("--force-with-lease={theirs}:{}", tip.map(|tip| tip.to_string()).unwrap_or_default());
         let refspec = format!("{commit}:{theirs}");
         self.run("push", &[&PLAIN_PUSH[..], &[&lease, "--", remote, &refspec]].concat())?;
         Ok(commit)
+    }
+
+    /// Returns whether there is more history to look at now. Failing is safe, since less then counts as known.
+    pub fn deepen_if_possible(&self) -> bool {
+        self.is_shallow() && self.default_remote().is_some_and(|remote| self.deepen(&remote).is_ok())
     }
 
     /// Fetches the history that a shallow clone lacks.
@@ -207,26 +207,12 @@ impl Repo {
     }
 
     fn track(&self, branch: &RemoteBranch<'_>, tip: Oid) -> Result<()> {
-        let _writing = self.lock_for_writing()?;
-        match self.reference(&branch.tracking)? {
-            known if known == Some(tip) => Ok(()),
-            known => self.move_ref(&branch.tracking, known, tip, "update from the remote"),
-        }
-    }
-
-    fn run(&self, command: &str, args: &[&str]) -> Result<String> {
-        run(self.git(), command, args, "")
-    }
-
-    fn git(&self) -> Command {
-        let mut git = Command::new("git");
-        git.current_dir(self.work_dir());
-        // A hook that runs byline sets these, perhaps for another repository.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
-            git.env_remove(variable);
-        }
-        git.arg("-c").arg(format!("core.hooksPath={}", self.own_file("no-hooks").display()));
-        git
+        self.move_ref(
+            &branch.tracking,
+            self.reference(&branch.tracking)?,
+            Some(tip),
+            "update from the remote",
+        )
     }
 }
 
@@ -237,43 +223,9 @@ fn fetch(git: Command, remote: &str, options: &[&str], ids: &[Oid]) -> Result<()
     run(git, "fetch", &args, &ids.iter().map(|id| format!("{id}\n")).collect::<String>()).map(drop)
 }
 
-fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<String> {
-    git.arg(command).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = git.spawn().map_err(Cause::NoGit)?;
-    let stdin = child.stdin.take();
-    let output = thread::scope(|scope| {
-        // If git stops reading, its exit status tells why.
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        child.wait_with_output()
-    })
-    .map_err(Cause::NoGit)?;
-
-    let stdout = String::from_utf8_lossy(&output.stdout);
-    if output.status.success() {
-        return Ok(stdout.into_owned());
-    }
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    // A push gives the reason for a rejection on stdout.
-    let rejections =
-        stdout.lines().filter(|line| line.starts_with("!\t")).filter_map(|l| l.rsplit('\t').next());
-    let lines: Vec<_> =
-        stderr.lines().chain(rejections).map(str::trim_end).filter(|l| !l.is_empty()).collect();
-    let message = if lines.is_empty() { output.status.to_string() } else { lines.join("\n") };
-    let message = without_credentials(&message).replace(|c: char| c.is_control() && c != '\n', " ");
-    Err(Cause::Command { command: command.into(), message }.into())
-}
-
 fn ensure_valid_remote(remote: &str) -> Result<()> {
     if remote.starts_with('-') || ensure_valid_name(&format!("refs/remotes/{remote}/HEAD")).is_err() {
         return Err(Cause::invalid("remote name", &without_credentials(remote)));
     }
     Ok(())
-}
-
-/// Removes passwords from the URLs in `text`, and over HTTP user names too, which are often tokens.
-pub fn without_credentials(text: &str) -> String {
-    static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u:(https?://))[^/ \n]*@|(://)[^/ \n:]*:[^/ \n]*@").expect("the pattern is valid")
-    });
-    if text.contains('@') { CREDENTIALS.replace_all(text, "$1$2").into_owned() } else { text.into() }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     cell::RefCell,
-    fmt, fs,
+    env, fmt, fs,
     path::{Path, PathBuf},
 };
 
@@ -10,12 +10,14 @@ use gix::{bstr::ByteSlice, objs, remote::Direction};
 
 use super::{
     TreeEntry,
-    disk::{self, Disk},
+    command::without_credentials,
+    disk::Disk,
     error::{Cause, GixResult, IoResult, Result},
+    filters::Filters,
     history::History,
     loose,
     oid::Oid,
-    remote::without_credentials,
+    refs::Reftable,
 };
 
 const OBJECT_CACHE_BYTES: usize = 1 << 20;
@@ -26,6 +28,11 @@ pub struct Repo {
     pub disk: Disk,
     pub history: RefCell<Option<History>>,
     pub loose: loose::Buffers,
+    pub has_reftable: bool,
+    pub reftable: RefCell<Option<Reftable>>,
+    pub filters: RefCell<Option<Filters>>,
+    /// Set while byline runs in a hook of `git commit`.
+    pub hook_index: Option<PathBuf>,
     work_dir: PathBuf,
     common_dir: PathBuf,
 }
@@ -52,11 +59,21 @@ impl Repo {
         Self::new(gix::init(canonical(dir)?).git()?)
     }
 
-    pub fn new(mut gix: gix::Repository) -> Result<Self> {
+    fn new(mut gix: gix::Repository) -> Result<Self> {
         let work_dir = canonical(gix.workdir().ok_or_else(|| Cause::Bare(gix.git_dir().into()))?)?;
         let common_dir = canonical(gix.common_dir())?;
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
+        let git_dir = canonical(gix.git_dir())?;
+        let is_ours =
+            |index: &PathBuf| index.parent().and_then(|dir| canonical(dir).ok()).as_ref() == Some(&git_dir);
         Ok(Self {
+            has_reftable: gix
+                .config_snapshot()
+                .string("extensions.refStorage")
+                .is_some_and(|name| *name != b"files"),
+            reftable: RefCell::default(),
+            filters: RefCell::default(),
+            hook_index: env::var_os("GIT_INDEX_FILE").map(|index| work_dir.join(index)).filter(is_ours),
             gix,
             disk: Disk::Durable,
             history: RefCell::default(),
@@ -77,15 +94,21 @@ impl Repo {
         &self.work_dir
     }
 
+    pub fn on_disk(&self, path: &str) -> PathBuf {
+        path.split('/').fold(self.work_dir.clone(), |dir, name| dir.join(name))
+    }
+
+    /// Where git keeps the content of the file at `path`, which may be a symbolic link within the work tree.
+    pub fn follow_link(&self, path: &str) -> String {
+        let file = self.on_disk(path);
+        let target = file.is_symlink().then(|| file.canonicalize().ok()).flatten();
+        let inside = target.as_ref().and_then(|target| target.strip_prefix(&self.work_dir).ok()?.to_str());
+        inside.map_or_else(|| path.to_owned(), |inside| inside.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
     /// The git directory that all linked worktrees share.
     pub fn common_dir(&self) -> &Path {
         &self.common_dir
-    }
-
-    /// The short name of the current branch; `None` when HEAD is detached.
-    pub fn branch(&self) -> Option<String> {
-        self.ensure_readable_refs().ok()?;
-        Some(self.gix.head_name().ok()??.shorten().to_string())
     }
 
     /// The configured address of a remote, less any credentials in it.
@@ -116,21 +139,6 @@ impl Repo {
 
     pub fn is_shallow(&self) -> bool {
         self.gix.is_shallow().unwrap_or(false)
-    }
-
-    /// Leaves a mark that belongs to this worktree alone. No fetch or clone carries it along.
-    pub fn remember(&self, name: &str) -> Result<()> {
-        let path = self.mark(name);
-        disk::create_parent(&path)?;
-        fs::write(&path, "").at(&path)
-    }
-
-    pub fn remembers(&self, name: &str) -> bool {
-        self.mark(name).is_file()
-    }
-
-    fn mark(&self, name: &str) -> PathBuf {
-        self.gix.git_dir().join("byline/remembered").join(name)
     }
 
     /// The blob or tree at `path` in a commit. `""` is the root tree.

@@ -1,7 +1,5 @@
 //! Browser edits as one pull request, rebuilt on each run for as long as nobody else has worked on it.
 
-use std::{fs, path::Path};
-
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,8 +7,8 @@ use serde_json::{Value, json};
 use super::{api::Api, marker};
 use crate::{
     Error, Result,
-    git::{NewFile, Oid},
-    ops::{Pulled, PulledFile},
+    git::Oid,
+    ops::Pulled,
     report::Report,
     source::{Project, Workspace},
     text::Digest,
@@ -37,11 +35,16 @@ pub fn propose(api: &Api, workspace: &Workspace, pulled: &Pulled) -> Result<Opti
     let open: Option<Proposal> =
         api.find("pulls", &[("state", "open"), ("head", &format!("{owner}:{branch}"))], |_| true)?;
     let tip = repo.fetch_branch(&remote, &branch)?;
-    let files: Vec<_> = pulled.files.iter().map(|file| read(project, file)).collect::<Result<_>>()?;
+    let files: Vec<_> = pulled
+        .files
+        .iter()
+        .map(|file| repo.write_file(&workspace.git_path(&file.path)))
+        .collect::<Result<_, _>>()?;
 
     // The description names the commit that byline pushed, and what that was made of.
     let signature = |commit: Oid| format!("{}{commit} ", marker("pull", project));
-    let parts = files.iter().flat_map(|file| [file.path.clone(), Digest::of(&file.bytes).to_string()]);
+    let parts =
+        files.iter().flat_map(|file| [file.path.clone()].into_iter().chain(file.blob.map(String::from)));
     let contents = Digest::of_parts(parts.chain([head.to_string()])).to_string();
     if let Some(open @ Proposal { html_url: url, body, .. }) = &open {
         match tip.and_then(|tip| body.as_deref()?.strip_prefix(&signature(tip))) {
@@ -88,10 +91,4 @@ fn branch_name(project: &Project) -> String {
         "" => "byline-pull".to_owned(),
         prefix => format!("byline-pull-{}", Digest::of(prefix).prefix(8)),
     }
-}
-
-fn read(project: &Project, PulledFile { path, .. }: &PulledFile) -> Result<NewFile> {
-    let bytes =
-        fs::read(project.contained(path)?).map_err(|cause| Error::io("read", Path::new(path), &cause))?;
-    Ok(NewFile { path: project.repo_path(path), bytes })
 }

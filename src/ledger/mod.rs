@@ -1,23 +1,32 @@
 //! The ledger: immutable records of every agreement and every write, kept in git under `snapshots/`.
 
+mod copies;
 mod index;
+mod intent;
+mod message;
 mod name;
 mod read;
+mod reason;
 mod record;
 mod recorder;
 mod remote;
 mod seen;
+mod settings;
+mod stub;
 
 pub use self::{
+    copies::Damage,
+    intent::{IntentRecord, NewIntent, Operation, Snapshotted},
     name::{Folder, Kind, Name, Rev, Role},
-    read::{Base, Damage, IntentRecord, Ledger},
+    read::{Base, Ledger},
+    reason::{Absence, Reason},
     record::{
         Agreement, Checkout, Event, FileState, GitStatus, Image, Intent, LiveState, Mismatch, NewRecord,
         Origin, Record,
     },
-    recorder::{Destination, Recorder, Snapshotted},
+    recorder::{Destination, Recorder},
     remote::{LEASE, Remote},
-    seen::{IMPORT, Seen},
+    seen::Seen,
 };
 
 /// The ledger's folder, in the project's root.

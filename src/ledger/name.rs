@@ -7,7 +7,18 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{content::ArticleId, text::Digest};
+use super::record::{Origin, Unreadable};
+use crate::{Result, content::ArticleId, text::Digest};
+
+pub const RECORD: &str = ".json";
+pub const STUB: &str = ".stub";
+/// Starts the name of a subfolder whose files git keeps through the filter that the rest of the name gives.
+pub const FILTERED: &str = "filter.";
+
+/// Where the file at `path` within the ledger lies when it goes through `filter`.
+pub fn filtered_path(path: &str, filter: Option<&str>) -> String {
+    filter.map_or_else(|| path.to_owned(), |filter| path.replacen('/', &format!("/{FILTERED}{filter}/"), 1))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Folder {
@@ -17,7 +28,7 @@ pub enum Folder {
 }
 
 /// The name of one write or agreement, shared by an intent and its outcome.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Rev(String);
 
@@ -32,7 +43,7 @@ pub enum Kind {
 }
 
 /// The texts that a record refers to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// The article's file.
     File,
@@ -101,16 +112,23 @@ impl Folder {
 }
 
 impl Name {
-    pub fn parse(folder: Folder, file_name: &str) -> Option<Self> {
-        let (stem, kind) = file_name.strip_suffix(".json")?.split_once('.')?;
+    /// For the first record of a new revision.
+    pub fn new(folder: Folder, number: u32, origin: &Origin, kind: Kind) -> Self {
+        let rev = Rev::new(&origin.run, &origin.path, &format!("{} {number}", origin.time));
+        Self { folder, number, rev, kind, recovery: None }
+    }
+
+    /// `None` for a file that is no record, such as one of the user's. An error for a kind from a later release.
+    pub fn parse(folder: Folder, file_name: &str, extension: &str) -> Option<Result<Self, Unreadable>> {
+        let (stem, kind) = file_name.strip_suffix(extension)?.split_once('.')?;
         let mut parts = stem.splitn(3, '-');
-        Some(Self {
-            folder,
-            number: parts.next()?.parse().ok()?,
-            rev: Rev(parts.next()?.to_owned()),
-            recovery: parts.next().map(str::to_owned),
-            kind: Kind::ALL.into_iter().find(|known| known.name() == kind)?,
-        })
+        let (number, rev) = (parts.next()?.parse().ok()?, parts.next()?);
+        if rev.len() != 10 || !rev.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return None;
+        }
+        let (rev, recovery) = (Rev(rev.to_owned()), parts.next().map(str::to_owned));
+        let kind = Kind::ALL.into_iter().find(|known| known.name() == kind).ok_or(Unreadable::Newer);
+        Some(kind.map(|kind| Self { folder, number, rev, kind, recovery }))
     }
 
     fn stem(&self) -> String {
@@ -120,7 +138,11 @@ impl Name {
 
     /// The record's path within the ledger.
     pub fn path(&self) -> String {
-        format!("{}.{}.json", self.stem(), self.kind.name())
+        format!("{}.{}{RECORD}", self.stem(), self.kind.name())
+    }
+
+    pub fn stub_path(&self) -> String {
+        format!("{}.{}{STUB}", self.stem(), self.kind.name())
     }
 
     /// Texts end in `.txt`, so that formatters and site generators leave them alone.

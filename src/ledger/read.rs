@@ -1,20 +1,25 @@
 //! Reading the ledger: the union of HEAD's tree, the private ref and the fetched ledger branch.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashSet},
+};
 
 use super::{
     DIR, PRIVATE_REF,
-    index::{Index, Places},
+    copies::Damage,
+    index::{Index, Object, Places},
+    intent::IntentRecord,
     name::{Folder, Kind, Name, Rev, Role},
-    record::{Agreement, Event, Intent, LiveState, NewRecord, Origin, Record, Unreadable},
+    reason::Absence,
+    record::{Agreement, Event, LiveState, NewRecord, Origin, Record, Unreadable},
     remote::Remote,
     seen::Fetched,
 };
 use crate::{
-    Error, Problem, Result,
+    Result,
     content::{Account, ArticleId, Host, Live},
     git::{Oid, Repo},
-    text::Digest,
 };
 
 pub struct Ledger<'r> {
@@ -26,8 +31,10 @@ pub struct Ledger<'r> {
     host: Option<Host>,
     account: Option<u64>,
     pub fetched: Fetched,
-    /// Files of records that are taken as given without being in git.
-    assumed: HashMap<String, Vec<u8>>,
+    /// Records that are taken as given without being in git.
+    pub assumed: BTreeMap<Name, NewRecord>,
+    /// The intact blob for each altered file in HEAD that has been read.
+    pub repairs: RefCell<BTreeMap<String, Oid>>,
 }
 
 /// The newest record of a file and a live article that agreed.
@@ -38,32 +45,15 @@ pub struct Base {
     pub agreement: Agreement,
 }
 
-/// An intent with its name and its texts.
-#[derive(Clone, Debug)]
-pub struct IntentRecord {
-    pub name: Name,
-    pub origin: Origin,
-    pub intent: Intent,
-    pub file_text: String,
-    pub before: Option<Live>,
-    /// It is already recorded as missing, which only its arrival can change.
-    pub was_missed: bool,
-}
-
-/// A file of the ledger that cannot be trusted.
-#[derive(Clone, Debug)]
-pub struct Damage {
-    pub folder: Folder,
-    path: String,
-    cause: Unreadable,
-}
-
 impl<'r> Ledger<'r> {
     pub fn open(repo: &'r Repo, prefix: &str, host: Option<&Host>, remote: Option<&Remote>) -> Result<Self> {
         let tips = [
-            (repo.head()?, Places { in_head: true, own: false }),
-            (repo.reference(PRIVATE_REF)?, Places { in_head: false, own: true }),
-            (remote.map(|remote| remote.tip(repo)).transpose()?.flatten(), Places::default()),
+            (repo.head()?, Places { in_head: true, ..Places::default() }),
+            (repo.reference(PRIVATE_REF)?, Places { own: true, ..Places::default() }),
+            (
+                remote.map(|remote| remote.tip(repo)).transpose()?.flatten(),
+                Places { in_remote: true, ..Places::default() },
+            ),
         ];
         let mut roots = Vec::new();
         for (commit, found) in tips.into_iter().filter_map(|(tip, found)| Some((tip?, found))) {
@@ -77,7 +67,8 @@ impl<'r> Ledger<'r> {
             host: host.cloned(),
             account: None,
             fetched: Fetched::default(),
-            assumed: HashMap::new(),
+            assumed: BTreeMap::new(),
+            repairs: RefCell::default(),
         })
     }
 
@@ -87,13 +78,17 @@ impl<'r> Ledger<'r> {
     }
 
     pub fn concerns(&self, origin: &Origin) -> bool {
-        self.host.as_ref().is_none_or(|host| *host == origin.host)
-            && self.account.is_none_or(|account| account == origin.account.id)
+        self.is_for(&origin.host, &origin.account)
+    }
+
+    pub fn is_for(&self, host: &Host, account: &Account) -> bool {
+        self.host.as_ref().is_none_or(|ours| ours == host)
+            && self.account.is_none_or(|ours| ours == account.id)
     }
 
     /// Reads on as if `record` had been committed.
     pub fn assume(&mut self, record: &NewRecord) {
-        self.assumed.extend(record.files("").map(|file| (file.path, file.bytes)));
+        self.assumed.insert(record.name.clone(), record.clone());
         self.index.add(record.name.clone());
     }
 
@@ -101,7 +96,9 @@ impl<'r> Ledger<'r> {
     pub fn recall(&mut self, id: ArticleId) -> Result<()> {
         let folder = Folder::Article(id);
         for tree in self.repo.tree_versions(&format!("{}{DIR}/{folder}", self.prefix))? {
-            self.index.add_new_names(self.repo, folder, tree, Places { in_head: true, own: false })?;
+            let tree =
+                Object { id: tree, places: Places { in_head: true, ..Places::default() }, filter: None };
+            self.index.add_tree(self.repo, folder, tree, true)?;
         }
         Ok(())
     }
@@ -124,7 +121,8 @@ impl<'r> Ledger<'r> {
 
     /// Above every record in the folder, whichever server it is for.
     pub fn next_number(&self, folder: Folder) -> u32 {
-        let newest = folder.id().and_then(|_| self.index.names(folder).next_back());
+        let newest = [self.index.names(folder).next_back(), self.index.stubs_in(folder).next_back()];
+        let newest = newest.into_iter().flatten().max().filter(|_| folder != Folder::New);
         newest.map_or(1, |name| name.number.saturating_add(1))
     }
 
@@ -148,7 +146,11 @@ impl<'r> Ledger<'r> {
     /// Whether some record accounts for the article's creation.
     pub fn is_created(&self, id: ArticleId) -> bool {
         let writes = self.names(Folder::Article(id)).filter(|name| name.kind == Kind::Written);
-        writes.filter_map(|name| self.intent_of(&name.rev)).any(|intent| intent.folder == Folder::New)
+        let is_create = |rev: &Rev| match self.intent_of(rev) {
+            Some(intent) => intent.folder == Folder::New,
+            None => self.index.stubs_in(Folder::New).any(|intent| intent.rev == *rev),
+        };
+        writes.map(|name| &name.rev).any(is_create)
     }
 
     pub fn is_forgotten(&self, id: ArticleId) -> bool {
@@ -164,14 +166,37 @@ impl<'r> Ledger<'r> {
     }
 
     /// Why the intent is recorded as missing.
-    pub fn missing_cause(&self, rev: &Rev) -> Option<String> {
+    pub fn missing_cause(&self, rev: &Rev) -> Option<Absence> {
         let outcome = self.record(self.index.attempts.get(rev)?.outcome.as_ref()?).ok()?;
         if let Event::Missing { cause } = outcome.event { Some(cause) } else { None }
     }
 
     /// Whether this clone made the record.
     pub fn is_own(&self, name: &Name) -> bool {
-        self.index.copies(name).is_some_and(|copies| copies.found.own)
+        self.index.places(name).own
+    }
+
+    /// Whether other clones get the whole record.
+    pub fn is_shared(&self, name: &Name) -> bool {
+        self.index.places(name).is_shared()
+    }
+
+    /// The records that only this clone has and that belong on this branch: those that are there as a stub, and
+    /// those whose commit failed or was undone. Each comes with its article, if it has one.
+    pub fn unshared(&self) -> Result<Vec<(NewRecord, Option<ArticleId>)>> {
+        let (branch, mut found) = (self.repo.branch(), Vec::new());
+        let names = self.index.directories.values().flat_map(|directory| directory.records.keys());
+        for name in names.filter(|name| self.is_own(name) && !self.is_shared(name)) {
+            let Ok(Record { origin: Origin { source, .. }, .. }) = self.record(name) else { continue };
+            let is_in_history = || source.commit.map_or(Ok(true), |commit| self.repo.is_in_history(commit));
+            if self.has_stub(name) || (source.branch == branch && is_in_history()?) {
+                let outcome = self.index.attempts.get(&name.rev).and_then(|attempt| attempt.outcome.as_ref());
+                found.extend(
+                    self.whole(name).ok().map(|record| (record, outcome.unwrap_or(name).folder.id())),
+                );
+            }
+        }
+        Ok(found)
     }
 
     /// The record of the plan `run` having written `path`.
@@ -202,7 +227,7 @@ impl<'r> Ledger<'r> {
 
     pub fn base(&self, id: ArticleId) -> Result<Option<Base>, Damage> {
         let folder = Folder::Article(id);
-        if let Some(damage) = self.stranger(folder) {
+        if let Some(damage) = self.unknown_record(folder) {
             return Err(damage);
         }
         for name in self.index.names(folder).rev().filter(|name| name.kind.decides_base()) {
@@ -215,13 +240,13 @@ impl<'r> Ledger<'r> {
     }
 
     /// A record of a kind that this version does not know.
-    fn stranger(&self, folder: Folder) -> Option<Damage> {
-        let name = self.index.directories.get(&folder)?.strangers.first()?;
+    fn unknown_record(&self, folder: Folder) -> Option<Damage> {
+        let name = self.index.directories.get(&folder)?.unknown.first()?;
         Some(Damage { folder, path: format!("{folder}/{name}"), cause: Unreadable::Newer })
     }
 
     /// The bases that no other record follows. There are several once ledgers from two branches have met.
-    pub fn rival_bases(&self, id: ArticleId) -> Result<Vec<Base>, Damage> {
+    pub fn base_tips(&self, id: ArticleId) -> Result<Vec<Base>, Damage> {
         let names = self.names(Folder::Article(id)).filter(|name| name.kind.decides_base());
         let records: Vec<_> = names.map(|name| Ok((name, self.record(name)?))).collect::<Result<_, _>>()?;
         let followed: HashSet<Rev> =
@@ -232,7 +257,7 @@ impl<'r> Ledger<'r> {
 
     /// Intents without an outcome, and those that went missing and could still arrive.
     pub fn unsettled(&self) -> (Vec<IntentRecord>, Vec<Damage>) {
-        let (mut unsettled, mut damage) = (Vec::new(), Vec::from_iter(self.stranger(Folder::New)));
+        let (mut unsettled, mut damage) = (Vec::new(), Vec::from_iter(self.unknown_record(Folder::New)));
         for (name, outcome) in self.attempts() {
             let could_arrive = |outcome: &Name| {
                 let is_followed = |id| self.names_since(id, name.number.saturating_add(1)).next().is_some();
@@ -274,11 +299,6 @@ impl<'r> Ledger<'r> {
         Ok(Base::new(name, self.record(name)?).filter(|base| self.concerns(&base.origin)))
     }
 
-    pub fn record(&self, name: &Name) -> Result<Record, Damage> {
-        let blobs = self.index.copies(name).map_or(&[][..], |copies| &copies.blobs);
-        self.read(name, name.path(), blobs, |bytes| Record::decode(&bytes))
-    }
-
     /// The live article as `base` left it.
     pub fn live_at(&self, base: &Base) -> Result<Live, Damage> {
         self.live(&base.name, Role::After, &base.agreement.live)
@@ -292,40 +312,6 @@ impl<'r> Ledger<'r> {
     fn live(&self, name: &Name, role: Role, state: &LiveState) -> Result<Live, Damage> {
         Ok(Live { meta: state.article.clone(), body_markdown: self.text(name, role, &state.body_sha256)? })
     }
-
-    fn text(&self, name: &Name, role: Role, digest: &Digest) -> Result<String, Damage> {
-        let path = name.text_path(role);
-        let file_name = path.rsplit('/').next().unwrap_or_default();
-        let find = |tree: &Oid| self.repo.child(*tree, file_name).ok()?;
-        let mut blobs = Vec::new();
-        if let Some(directory) = self.index.directories.get(&name.folder) {
-            blobs.extend(directory.trees.iter().filter_map(find));
-            blobs.dedup();
-            if blobs.is_empty() {
-                blobs.extend(directory.former_trees.iter().find_map(find));
-            }
-        }
-        self.read(name, path, &blobs, |bytes| {
-            String::from_utf8(bytes)
-                .ok()
-                .filter(|text| Digest::of(text) == *digest)
-                .ok_or(Unreadable::Damaged)
-        })
-    }
-
-    /// Every copy must be sound: a good one under the private ref would hide what other clones will meet.
-    fn read<T>(
-        &self,
-        name: &Name,
-        path: String,
-        blobs: &[Oid],
-        decode: impl Fn(Vec<u8>) -> Result<T, Unreadable>,
-    ) -> Result<T, Damage> {
-        let stored = blobs.iter().map(|&blob| self.repo.blob(blob).map_err(|_| Unreadable::Absent));
-        let copies = stored.chain(self.assumed.get(&path).cloned().map(Ok));
-        let decoded = copies.map(|bytes| decode(bytes?)).reduce(Result::and);
-        decoded.unwrap_or(Err(Unreadable::Absent)).map_err(|cause| Damage::new(name, path, cause))
-    }
 }
 
 impl Base {
@@ -336,32 +322,5 @@ impl Base {
 
     pub fn id(&self) -> ArticleId {
         self.agreement.live.article.id
-    }
-}
-
-impl Damage {
-    fn new(name: &Name, path: String, cause: Unreadable) -> Self {
-        Self { folder: name.folder, path, cause }
-    }
-
-    /// The problem of the article at `path`; without one, of the record itself.
-    pub fn problem(&self, path: Option<&str>) -> Problem {
-        let record = format!("{DIR}/{}", self.path);
-        let restore =
-            format!("Restore it from git and commit it: `git log -- {record}` shows what changed it.");
-        let (cause, hint) = match self.cause {
-            Unreadable::Damaged => ("is damaged", restore),
-            Unreadable::Absent => ("is missing", restore),
-            Unreadable::Newer => ("was written by a newer byline", "Upgrade byline.".to_owned()),
-        };
-        Problem::error("ledger", format!("the record {record} {cause}"), hint)
-            .in_file(path.unwrap_or(&record))
-    }
-}
-
-impl From<Damage> for Error {
-    fn from(damage: Damage) -> Self {
-        let Problem { message, hint, .. } = damage.problem(None);
-        Self::new(message).hint(hint)
     }
 }

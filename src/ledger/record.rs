@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::name::{Folder, Kind, Name, Rev, Role};
+use super::{
+    name::{Folder, Kind, Name, Rev, Role},
+    reason::{Absence, Reason},
+};
 use crate::{
     Result,
     content::{Account, ArticleId, Fields, Host, Key, Live, Metadata, Part, Payload, Value},
-    git::{NewFile, Oid},
+    git::Oid,
     text::Digest,
 };
 
@@ -33,8 +36,7 @@ pub struct Origin {
     pub actor: String,
     /// The id of the plan that was applied.
     pub run: String,
-    /// The command, such as `apply` or `roll back to 1a2b3c4d5e`.
-    pub reason: String,
+    pub reason: Reason,
     /// The fingerprint of the MCP call that asked for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
@@ -64,7 +66,7 @@ pub enum GitStatus {
     /// It does, but the plan was applied from a checkout that lacks that commit.
     CommittedElsewhere,
     Uncommitted,
-    /// The plan was applied from a checkout that never had the text.
+    /// The work tree did not have the text when it was planned, or the plan was applied from one that never had it.
     UncommittedElsewhere,
 }
 
@@ -78,7 +80,7 @@ pub enum Event {
     /// The intent was stored.
     Written(Agreement),
     /// The intent was not seen on the server. Provisional: a request can land late.
-    Missing { cause: String },
+    Missing { cause: Absence },
     /// The intent was never sent, was refused, or can no longer be told from later edits.
     Failed { cause: String },
     /// The article is no longer tied to its path.
@@ -150,7 +152,7 @@ pub struct LiveState {
 pub struct NewRecord {
     pub name: Name,
     pub record: Record,
-    texts: Vec<(Role, String)>,
+    pub texts: Vec<(Role, String)>,
 }
 
 impl Record {
@@ -179,6 +181,24 @@ impl Record {
         }
     }
 
+    pub fn new(origin: Origin, event: Event) -> Self {
+        Self { version: VERSION, origin, event }
+    }
+
+    /// The texts that lie beside it, with their digests.
+    pub fn texts(&self) -> Vec<(Role, &Digest)> {
+        match &self.event {
+            Event::Base(agreement) | Event::Written(agreement) => {
+                vec![(Role::File, &agreement.file.text_sha256), (Role::After, &agreement.live.body_sha256)]
+            }
+            Event::Intent(Intent { file, before, .. }) => {
+                let before = before.iter().map(|before| (Role::Before, &before.body_sha256));
+                [(Role::File, &file.text_sha256)].into_iter().chain(before).collect()
+            }
+            Event::Missing { .. } | Event::Failed { .. } | Event::Forgotten => Vec::new(),
+        }
+    }
+
     pub fn agreement(&self) -> Option<&Agreement> {
         if let Event::Base(agreement) | Event::Written(agreement) = &self.event {
             Some(agreement)
@@ -190,6 +210,8 @@ impl Record {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unreadable {
+    /// Its filter is missing or fails.
+    Filtered,
     Damaged,
     Absent,
     Newer,
@@ -212,6 +234,20 @@ impl Event {
             Self::Failed { .. } => Kind::Failed,
             Self::Forgotten => Kind::Forgotten,
         }
+    }
+}
+
+impl Origin {
+    /// Whether a commit holds the text: the one that it was planned at, or the one that byline made of its own edit.
+    pub fn is_committed(&self) -> bool {
+        self.source.is_committed()
+            || (self.reason.is_edit() && self.source.status == GitStatus::UncommittedElsewhere)
+    }
+}
+
+impl Checkout {
+    pub fn is_committed(&self) -> bool {
+        matches!(self.status, GitStatus::Committed | GitStatus::CommittedElsewhere)
     }
 }
 
@@ -244,14 +280,13 @@ impl LiveState {
 impl NewRecord {
     /// The first record of a new revision.
     pub fn new(folder: Folder, number: u32, origin: Origin, event: Event) -> Self {
-        let rev = Rev::new(&origin.run, &origin.path, &format!("{} {number}", origin.time));
-        let name = Name { folder, number, rev, kind: event.kind(), recovery: None };
-        Self { name, record: Record { version: VERSION, origin, event }, texts: Vec::new() }
+        let name = Name::new(folder, number, &origin, event.kind());
+        Self { name, record: Record::new(origin, event), texts: Vec::new() }
     }
 
     /// The outcome of the intent `intent`. That of a create moves to the article's own folder.
     pub fn outcome(intent: &Name, origin: &Origin, event: Event) -> Self {
-        let record = Record { version: VERSION, origin: origin.clone(), event };
+        let record = Record::new(origin.clone(), event);
         let folder =
             record.agreement().map_or(intent.folder, |agreement| Folder::Article(agreement.live.article.id));
         Self { name: Name { folder, kind: record.event.kind(), ..intent.clone() }, record, texts: Vec::new() }
@@ -270,11 +305,10 @@ impl NewRecord {
         self
     }
 
-    /// The files to commit, below `dir`.
-    pub fn files(&self, dir: &str) -> impl Iterator<Item = NewFile> {
+    /// Each by its path within the ledger.
+    pub fn files(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
         let texts =
             self.texts.iter().map(|(role, text)| (self.name.text_path(*role), text.clone().into_bytes()));
-        let files = texts.chain([(self.name.path(), self.record.encode())]);
-        files.map(move |(path, bytes)| NewFile { path: format!("{dir}{path}"), bytes })
+        texts.chain([(self.name.path(), self.record.encode())])
     }
 }

@@ -1,19 +1,26 @@
-//! Writing the ledger, under the lock.
+//! Writing the ledger, under the lock. A record goes to the private ref first, and from there to the branch in no
+//! plainer a form than git has its file in.
+
+use std::{collections::HashMap, fs};
 
 use super::{
     DIR, PRIVATE_REF,
-    name::Name,
-    record::{Event, Intent, NewRecord, Origin},
+    intent::IntentRecord,
+    message::Message,
+    name::{Kind, filtered_path},
+    read::Ledger,
+    reason::Reason,
+    record::NewRecord,
     remote::{Remote, ensure_uncontested},
+    settings::setting_files,
+    stub::Stub,
 };
 use crate::{
     Error, Result,
     content::ArticleId,
-    git::{Lock, NewFile, Oid, Pushed, Repo},
+    git::{FileChange, GitIndex, Lock, Oid, Pushed, Repo},
 };
 
-/// Keeps the texts' bytes through every checkout, and folds the records away in pull requests.
-const ATTRIBUTES: &str = "* -text -filter -ident !working-tree-encoding linguist-generated\n";
 const PUSH_ATTEMPTS: usize = 10;
 
 /// Where records go, besides the private ref.
@@ -29,16 +36,23 @@ pub struct Recorder<'r> {
     destination: Destination,
     /// The ledger branch as this run last saw it.
     tip: Option<Oid>,
+    /// The one commit that this run keeps on the current branch.
+    own_commit: Option<Oid>,
+    message: Message,
+    /// What goes to the destination with the next records.
+    backlog: Vec<FileChange>,
+    /// By the path of a file that has a filter.
+    filtered: HashMap<String, Visibility>,
     _lock: Lock,
 }
 
-/// Proof that an intent, and the article that it will replace, are durable in git. Only
-/// [`Recorder::snapshot`] makes one, and nothing is written to the server without one.
-#[derive(Debug)]
-pub struct Snapshotted {
-    name: Name,
-    origin: Origin,
-    intent: Intent,
+#[derive(Clone, PartialEq, Eq)]
+enum Visibility {
+    Plain,
+    /// Through the filter of this name, such as git-crypt.
+    Filtered(String),
+    /// Other clones get a stub.
+    Private,
 }
 
 impl<'r> Recorder<'r> {
@@ -49,30 +63,66 @@ impl<'r> Recorder<'r> {
             Destination::CurrentBranch => repo.ensure_can_commit(&format!("{prefix}{DIR}")).map(|()| None)?,
             Destination::Remote(remote) => remote.fetch(repo)?,
         };
-        Ok(Self { repo, prefix: prefix.to_owned(), destination, tip, _lock: lock })
+        Ok(Self {
+            repo,
+            prefix: prefix.to_owned(),
+            destination,
+            tip,
+            own_commit: None,
+            message: Message::default(),
+            backlog: Vec::new(),
+            filtered: HashMap::new(),
+            _lock: lock,
+        })
     }
 
     pub fn is_shared(&self) -> bool {
         matches!(self.destination, Destination::Remote(_))
     }
 
-    pub fn record(&mut self, records: &[NewRecord], message: &str) -> Result<()> {
-        self.store(records, &[], message)
+    pub fn record(&mut self, records: &[NewRecord]) -> Result<()> {
+        self.store(records.iter().cloned(), &[])
     }
 
-    /// Commits `records` at once, and returns the proof for each intent among them, in order.
-    pub fn snapshot(&mut self, records: &[NewRecord], message: &str) -> Result<Vec<Snapshotted>> {
-        let proofs = records.iter().filter_map(|NewRecord { name, record, .. }| {
-            let Event::Intent(intent) = &record.event else { return None };
-            Some(Snapshotted { name: name.clone(), origin: record.origin.clone(), intent: intent.clone() })
-        });
-        let proofs: Vec<_> = proofs.collect();
-        self.store(records, &proofs, message)?;
-        Ok(proofs)
+    /// Puts the files at `paths`, as the work tree has them, into this run's commit.
+    pub fn commit_files(&mut self, paths: &[String]) -> Result<()> {
+        if !paths.is_empty() {
+            let (changes, message) = (self.repo.stage(paths)?, self.message.render("edit articles"));
+            self.own_commit = self.repo.commit_on_head(&changes, &message, self.own_commit)?;
+        }
+        Ok(())
+    }
+
+    /// Adds to the next records what the branch lacks or holds altered. `file_of` gives an article's file, which
+    /// says whether its records may stop being private.
+    pub fn catch_up<'p>(
+        &mut self,
+        ledger: &Ledger,
+        file_of: impl Fn(ArticleId) -> Option<&'p str>,
+    ) -> Result<()> {
+        let unshared = ledger.unshared()?;
+        let index = (!unshared.is_empty()).then(|| self.repo.index()).transpose()?;
+        for (record, id) in unshared {
+            let has_stub = ledger.has_stub(&record.name);
+            let path = if has_stub { id.and_then(&file_of) } else { Some(&*record.record.origin.path) };
+            let (Some(path), Some(index)) = (path, &index) else { continue };
+            let visibility = self.visibility(&record, path, index)?;
+            if visibility != Visibility::Private || !has_stub {
+                let files = self.write(&record, &visibility)?;
+                self.share(&record, &visibility, files)?;
+                if record.name.kind != Kind::Intent {
+                    self.message.add(&record, visibility == Visibility::Plain);
+                }
+            }
+        }
+        if !self.is_shared() {
+            self.backlog.extend(ledger.repairs()?);
+        }
+        Ok(())
     }
 
     /// Fails if another job has since announced a write to an article of `pending`.
-    pub fn ensure_still_ours(&mut self, pending: &[Snapshotted]) -> Result<()> {
+    pub fn ensure_still_ours(&mut self, pending: &[&IntentRecord]) -> Result<()> {
         if let Destination::Remote(remote) = &self.destination {
             let tip = remote.fetch(self.repo)?;
             ensure_uncontested(self.repo, &self.prefix, (self.tip, tip), pending)?;
@@ -81,32 +131,107 @@ impl<'r> Recorder<'r> {
         Ok(())
     }
 
-    fn store(&mut self, records: &[NewRecord], intents: &[Snapshotted], message: &str) -> Result<()> {
-        if records.is_empty() {
+    pub fn store(
+        &mut self,
+        records: impl Iterator<Item = NewRecord>,
+        intents: &[&IntentRecord],
+    ) -> Result<()> {
+        let (mut records, mut private) = (records.peekable(), Vec::new());
+        if records.peek().is_some() {
+            let index = self.repo.index()?;
+            for record in records {
+                let visibility = self.visibility(&record, &record.record.origin.path, &index)?;
+                let files = self.write(&record, &visibility)?;
+                private.extend(files.iter().cloned());
+                self.share(&record, &visibility, files)?;
+                self.message.add(&record, visibility == Visibility::Plain);
+            }
+        }
+        if self.backlog.is_empty() {
             return Ok(());
         }
-        let dir = format!("{}{DIR}/", self.prefix);
-        let attributes = NewFile { path: format!("{dir}.gitattributes"), bytes: ATTRIBUTES.into() };
-        let files: Vec<_> =
-            records.iter().flat_map(|record| record.files(&dir)).chain([attributes]).collect();
-        // The private ref comes last: what only it held, no other clone would ever learn.
-        match self.destination.clone() {
-            Destination::CurrentBranch => _ = self.repo.commit_on_head(&files, message)?,
-            Destination::Remote(remote) => self.push(&remote, &files, intents, message)?,
+        let message = self.message.render("put back altered records");
+        let [old, new] = self.repo.commit_on_ref(PRIVATE_REF, &private, &message)?;
+        let shared = self.publish(intents, &message);
+        if shared.is_err() && !intents.is_empty() {
+            // Nothing will be sent. If this fails too, the next run finds that out.
+            let _ = self.repo.move_ref(PRIVATE_REF, new, old, "take back a snapshot");
         }
-        self.repo.commit_on_ref(PRIVATE_REF, &files, message)?;
+        shared
+    }
+
+    fn visibility(&mut self, record: &NewRecord, path: &str, index: &GitIndex) -> Result<Visibility> {
+        let (origin, path) =
+            (&record.record.origin, self.repo.follow_link(&format!("{}{path}", self.prefix)));
+        let is_public_import = origin.reason == Reason::Import
+            && record
+                .record
+                .agreement()
+                .is_some_and(|agreement| agreement.live.article.is_public(origin.time));
+        if record.name.kind == Kind::Forgotten {
+            return Ok(Visibility::Plain);
+        }
+        if !origin.source.is_committed() && index.staged(&path).is_none() && !is_public_import {
+            return Ok(Visibility::Private);
+        }
+        let Some(filter) = self.repo.filter_of(&path)? else { return Ok(Visibility::Plain) };
+        if let Some(known) = self.filtered.get(&path) {
+            return Ok(known.clone());
+        }
+        let text = fs::read(self.repo.on_disk(&path)).unwrap_or_else(|_| record.record.encode());
+        let is_folder_name = filter.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let visibility = match self.repo.clean(&filter, &path, &text)? {
+            Some(stored) if stored == text => Visibility::Plain,
+            Some(_) if is_folder_name => Visibility::Filtered(filter),
+            // The filter keeps something out of git for good, and a snapshot has to hold everything.
+            _ => Visibility::Private,
+        };
+        Ok(self.filtered.entry(path).or_insert(visibility).clone())
+    }
+
+    /// Stores the record's files as blobs.
+    fn write(&self, record: &NewRecord, visibility: &Visibility) -> Result<Vec<FileChange>> {
+        let filter = if let Visibility::Filtered(filter) = visibility { Some(filter.as_str()) } else { None };
+        let write = |(path, mut bytes): (String, Vec<u8>)| {
+            let path = format!("{}{DIR}/{}", self.prefix, filtered_path(&path, filter));
+            if let Some(filter) = filter {
+                bytes = self.repo.clean(filter, &path, &bytes)?.ok_or_else(|| {
+                    Error::new(format!("git's filter `{filter}` would alter {path}"))
+                        .hint("Its smudge command must give back what its clean command was given.")
+                })?;
+            }
+            Ok(self.repo.write_blob(path, &bytes)?)
+        };
+        record.files().map(write).collect()
+    }
+
+    fn share(&mut self, record: &NewRecord, visibility: &Visibility, files: Vec<FileChange>) -> Result<()> {
+        if *visibility == Visibility::Private {
+            let path = format!("{}{DIR}/{}", self.prefix, record.name.stub_path());
+            self.backlog.push(self.repo.write_blob(path, &Stub::of(&record.record).encode())?);
+        } else {
+            self.backlog.extend(files);
+        }
         Ok(())
     }
 
-    fn push(
-        &mut self,
-        remote: &Remote,
-        files: &[NewFile],
-        intents: &[Snapshotted],
-        message: &str,
-    ) -> Result<()> {
+    fn publish(&mut self, intents: &[&IntentRecord], message: &str) -> Result<()> {
+        let (repo, dir, files) =
+            (self.repo, format!("{}{DIR}", self.prefix), std::mem::take(&mut self.backlog));
+        let with_settings =
+            |commit| Ok::<_, Error>([setting_files(repo, commit, &dir, &files)?, files.clone()].concat());
+        let Destination::Remote(remote) = self.destination.clone() else {
+            self.own_commit = repo.commit_on_head(&with_settings(repo.head()?)?, message, self.own_commit)?;
+            return Ok(());
+        };
         for _ in 0..PUSH_ATTEMPTS {
-            match self.repo.push_files(&remote.name, &remote.branch, self.tip, files, message)? {
+            match repo.push_files(
+                &remote.name,
+                &remote.branch,
+                self.tip,
+                &with_settings(self.tip)?,
+                message,
+            )? {
                 Pushed::Done(tip) => {
                     self.tip = Some(tip);
                     return Ok(());
@@ -115,24 +240,5 @@ impl<'r> Recorder<'r> {
             }
         }
         Err(Error::new(format!("the {} branch keeps moving", remote.branch)).hint("Run one job at a time."))
-    }
-}
-
-impl Snapshotted {
-    pub fn name(&self) -> &Name {
-        &self.name
-    }
-
-    pub fn origin(&self) -> &Origin {
-        &self.origin
-    }
-
-    pub fn intent(&self) -> &Intent {
-        &self.intent
-    }
-
-    /// `None` for a create.
-    pub fn id(&self) -> Option<ArticleId> {
-        self.name.folder.id()
     }
 }

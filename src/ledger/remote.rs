@@ -7,13 +7,16 @@ use std::{
 
 use super::{
     DIR,
-    name::{Folder, Kind, Name},
+    index::{Index, Object, Places},
+    intent::IntentRecord,
+    name::{Folder, Kind},
     record::Record,
-    recorder::Snapshotted,
+    stub::Stub,
 };
 use crate::{
     Error, Result,
     git::{Oid, Repo},
+    text::Digest,
 };
 
 /// How long a job may go on writing without looking whether another has taken over its articles.
@@ -44,35 +47,46 @@ pub fn ensure_uncontested(
     repo: &Repo,
     prefix: &str,
     (old, new): (Option<Oid>, Option<Oid>),
-    ours: &[Snapshotted],
+    ours: &[&IntentRecord],
 ) -> Result<()> {
-    let mut newcomers = HashMap::new();
-    for write in ours.iter().filter(|_| old != new) {
-        let folder = write.name().folder;
-        if let Entry::Vacant(unread) = newcomers.entry(folder) {
-            let known: HashSet<Oid> = intents(repo, prefix, old, folder)?.into_iter().collect();
-            let added = intents(repo, prefix, new, folder)?.into_iter().filter(|blob| !known.contains(blob));
-            let records = added.map(|blob| Ok(Record::decode(&repo.blob(blob)?).ok()));
-            unread.insert(records.collect::<Result<Vec<_>>>()?);
+    let mut announced = HashMap::new();
+    for IntentRecord { name, origin, .. } in ours.iter().filter(|_| old != new) {
+        if let Entry::Vacant(unread) = announced.entry(name.folder) {
+            let known: HashSet<Oid> =
+                intents(repo, prefix, old, name.folder)?.iter().map(|blob| blob.id).collect();
+            let added =
+                intents(repo, prefix, new, name.folder)?.into_iter().filter(|blob| !known.contains(&blob.id));
+            let stubs = added.map(|blob| {
+                let bytes = repo.smudged_blob(blob.id, blob.filter.as_deref(), DIR).ok()?;
+                Record::decode(&bytes).map_or_else(|_| Stub::decode(&bytes), |record| Some(Stub::of(&record)))
+            });
+            unread.insert(stubs.collect::<Vec<_>>());
         }
-        let is_rival = |theirs: &Option<Record>| {
-            // One that cannot be read may be about anything.
-            theirs.as_ref().is_none_or(|Record { origin, .. }| {
-                origin.host == write.origin().host
-                    && (folder != Folder::New || origin.path == write.origin().path)
+        // One that cannot be read may be about anything.
+        let is_contest = |theirs: &Option<Stub>| {
+            theirs.as_ref().is_none_or(|theirs| {
+                theirs.host == origin.host
+                    && (name.folder != Folder::New || theirs.path_sha256 == Digest::of(&origin.path))
             })
         };
-        if newcomers[&folder].iter().any(is_rival) {
-            return Err(Error::drift(format!("another job is writing {}", write.origin().path))
+        if announced[&name.folder].iter().any(is_contest) {
+            return Err(Error::drift(format!("another job is writing {}", origin.path))
                 .hint("Let it finish, then plan again."));
         }
     }
     Ok(())
 }
 
-fn intents(repo: &Repo, prefix: &str, tip: Option<Oid>, folder: Folder) -> Result<Vec<Oid>> {
+/// The blobs of the folder's intents, whole or as stubs.
+fn intents(repo: &Repo, prefix: &str, tip: Option<Oid>, folder: Folder) -> Result<Vec<Object>> {
     let tree = tip.map(|tip| repo.entry_at(tip, &format!("{prefix}{DIR}/{folder}"))).transpose()?.flatten();
-    let entries = tree.map(|tree| repo.entries(tree)).transpose()?.unwrap_or_default();
-    let is_intent = |name: &str| Name::parse(folder, name).is_some_and(|name| name.kind == Kind::Intent);
-    Ok(entries.into_iter().filter(|entry| is_intent(&entry.name)).map(|entry| entry.id).collect())
+    let (mut index, object) = (Index::default(), |id| Object { id, places: Places::default(), filter: None });
+    tree.map(|tree| index.add_tree(repo, folder, object(tree), false)).transpose()?;
+    let records = index.directories.into_values().flat_map(|directory| directory.records);
+    let stubs = index.stubs.into_iter().map(|(name, blob)| (name, vec![object(blob)]));
+    Ok(records
+        .chain(stubs)
+        .filter(|(name, _)| name.kind == Kind::Intent)
+        .flat_map(|(_, blobs)| blobs)
+        .collect())
 }

@@ -11,22 +11,22 @@ use super::{
     index::Places,
     name::Kind,
     read::{Base, Ledger},
+    reason::Reason,
     record::GitStatus,
 };
 use crate::{
     Result,
     git::{Branch, Oid},
-    text::{Digest, decode, has_merged, keeps_most_additions},
+    text::{Digest, has_merged, keeps_most_additions},
 };
-
-/// Names the records of `byline import`.
-pub const IMPORT: &str = "import";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seen {
     Yes,
     /// No commit here has the base's text, but the file reads as a revision of it. That is enough for a draft.
     Revised,
+    /// The file is the very one that a rollback, an undo or an agent edited elsewhere. So only DEV has changed.
+    Replaced,
     No,
 }
 
@@ -47,7 +47,9 @@ struct Trail<'a> {
 impl Ledger<'_> {
     /// `path` and `text` are those of the article's file now.
     pub fn seen(&self, base: &Base, path: &str, text: &str) -> Result<Seen> {
-        let mut paths = [path, &base.origin.path].map(|path| format!("{}{path}", self.prefix)).to_vec();
+        let mut paths = [path, &base.origin.path]
+            .map(|path| self.repo.follow_link(&format!("{}{path}", self.prefix)))
+            .to_vec();
         paths.dedup();
         let trail = Trail { ledger: self, base, paths };
         // Without the source commit, a text that is here may yet turn out to be an older one.
@@ -57,6 +59,9 @@ impl Ledger<'_> {
         self.fetch_history(trail.absent_source());
         if trail.follows_source()? || trail.holds_text()? {
             return Ok(Seen::Yes);
+        }
+        if base.origin.reason.is_edit() && base.origin.source.replaces == Some(Digest::of(text)) {
+            return Ok(Seen::Replaced);
         }
         let earlier = trail.earlier_texts()?;
         Ok(if trail.has_merged_a_branch(&earlier)? {
@@ -73,7 +78,7 @@ impl Ledger<'_> {
     /// Fetches what this clone lacks to tell. The source commit may never have been pushed, so failing is normal.
     fn fetch_history(&self, source: Option<Oid>) {
         let Some(remote) = self.repo.default_remote() else { return };
-        let _ = self.repo.deepen(&remote);
+        self.repo.deepen_if_possible();
         if let Some(commit) = source.filter(|&commit| self.fetched.sources.borrow_mut().insert(commit)) {
             let _ = self.repo.fetch_commit(&remote, commit);
         }
@@ -87,8 +92,7 @@ impl Ledger<'_> {
         let pull_requests =
             self.repo.default_remote().and_then(|remote| self.repo.fetch_pull_requests(&remote).ok());
         let refs = [self.repo.references("refs/heads/")?, self.repo.references("refs/remotes/")?].concat();
-        let tips: HashSet<Oid> =
-            refs.into_iter().map(|(_, tip)| tip).chain(pull_requests.into_iter().flatten()).collect();
+        let tips: HashSet<Oid> = refs.into_iter().chain(pull_requests.into_iter().flatten()).collect();
         let branches: Vec<_> =
             tips.into_iter().map(|tip| self.repo.branch_at(tip)).collect::<Result<_, _>>()?;
         Ok(self.fetched.branches.get_or_init(|| branches.into_iter().flatten().collect()))
@@ -122,27 +126,25 @@ impl Trail<'_> {
             GitStatus::Uncommitted => {
                 // Worktrees share the private ref, and detached ones have no branch to tell them apart.
                 let is_this_worktree =
-                    self.is_on_its_branch() && (source.branch.is_some() || self.found().in_head);
+                    self.is_on_its_branch() && (source.branch.is_some() || self.places().in_head);
                 self.is_own() && is_this_worktree && self.descends_from_source()?
             }
         })
     }
 
     /// Any checkout may record the outcome of a write. Only the intent was made beside the text.
-    fn found(&self) -> Places {
+    fn places(&self) -> Places {
         let (ledger, name) = (self.ledger, &self.base.name);
         let witness = if name.kind == Kind::Written { ledger.intent_of(&name.rev) } else { Some(name) };
-        witness.and_then(|name| ledger.index.copies(name)).map(|copies| copies.found).unwrap_or_default()
+        witness.map(|name| ledger.index.places(name)).unwrap_or_default()
     }
 
     /// Whether this clone made the record, from a text that it had.
     fn is_own(&self) -> bool {
-        matches!(self.base.origin.source.status, GitStatus::Committed | GitStatus::Uncommitted)
-            && self.found().own
-    }
-
-    fn is_committed(&self) -> bool {
-        matches!(self.base.origin.source.status, GitStatus::Committed | GitStatus::CommittedElsewhere)
+        let origin = &self.base.origin;
+        (matches!(origin.source.status, GitStatus::Committed | GitStatus::Uncommitted)
+            || origin.reason.is_edit())
+            && self.places().own
     }
 
     fn is_on_its_branch(&self) -> bool {
@@ -153,14 +155,14 @@ impl Trail<'_> {
     fn was_applied_before_a_rewrite(&self) -> Result<bool> {
         let fork = self.source().map(|source| self.ledger.repo.branch_at(source)).transpose()?.flatten();
         let is_afresh = fork.is_none() && !self.descends_from_source()? && self.absent_source().is_none();
-        Ok(self.is_own() && self.found().in_head && (self.is_on_its_branch() || is_afresh))
+        Ok(self.is_own() && self.places().in_head && (self.is_on_its_branch() || is_afresh))
     }
 
     /// Whether an import made the file, and nothing else is on record: then no older text exists to come back.
     fn was_imported_here(&self) -> bool {
         let Base { name, origin, .. } = self.base;
-        origin.reason == IMPORT
-            && self.found().in_head
+        origin.reason == Reason::Import
+            && self.places().in_head
             && self.paths.len() == 1
             && origin.source.replaces.is_none()
             && self.ledger.names(name.folder).all(|other| other == name)
@@ -238,8 +240,9 @@ impl Trail<'_> {
             };
             // A branch that took the base's change back leaves nothing to merge.
             if before == after
+                && self.paths.len() == 1
                 && source.is_some_and(|source| branch.commits.contains(&source))
-                && self.is_committed()
+                && self.base.origin.source.is_committed()
             {
                 return Ok(true);
             }
@@ -299,16 +302,14 @@ impl Trail<'_> {
 
     /// What `commit` has at each of the paths.
     fn texts_at(&self, commit: Oid) -> Result<Vec<String>> {
-        let blobs = self.paths.iter().map(|path| self.ledger.repo.entry_at(commit, path));
-        Ok(blobs.collect::<Result<Vec<_>, _>>()?.into_iter().filter_map(|blob| self.text(blob?)).collect())
+        let mut texts = Vec::new();
+        for path in &self.paths {
+            texts.extend(self.ledger.repo.text_at(commit, path)?);
+        }
+        Ok(texts)
     }
 
-    /// The texts of `path` in HEAD's history, newest first, leaving out `since` and its ancestors.
     fn versions(&self, path: &str, since: Option<Oid>) -> Result<impl Iterator<Item = String>> {
-        Ok(self.ledger.repo.versions(path, since)?.into_iter().filter_map(|blob| self.text(blob)))
-    }
-
-    fn text(&self, blob: Oid) -> Option<String> {
-        Some(decode(&self.ledger.repo.blob(blob).ok()?)?.into_owned())
+        Ok(self.ledger.repo.texts(path, since)?)
     }
 }

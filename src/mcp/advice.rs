@@ -3,7 +3,11 @@
 use crate::Error;
 
 /// Longer phrases come before those that they contain.
-const IN_TOOL_TERMS: [(&str, &str); 11] = [
+const IN_TOOL_TERMS: [(&str, &str); 12] = [
+    (
+        "DEV's API cannot delete. If this is what you mean, add --allow-bulk.",
+        "Name fewer articles, or ask the user to run byline with --allow-bulk.",
+    ),
     ("Run `byline plan` to see what changed", "Read the article again with get_article, then call again"),
     ("Edit the file by hand", "Make the change with update_article"),
     ("`byline rollback PATH --to REV`", "rollback_article and `to`"),

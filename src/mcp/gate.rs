@@ -7,14 +7,14 @@ use super::{
     Access, Limits,
     arguments::Consent,
     lock,
-    outcome::{Reason, WriteResult},
+    outcome::{Refusal, WriteResult},
     tools::{Call, Reply},
 };
 use crate::{
     Error, Result,
     content::{Key, Value},
-    ledger::{Base, Recorder},
-    ops::{Proposal, Session, Survey},
+    ledger::{Base, Folder, Kind, Reason},
+    ops::{self, ApplyOptions, Proposal, Survey},
     plan::{Change, Plan},
     text::Digest,
 };
@@ -36,77 +36,80 @@ pub struct Request(String);
 enum Verdict {
     Write,
     Ask,
-    Withhold(Reason),
+    Withhold(Refusal),
+}
+
+/// Why an apply did not go ahead.
+enum Stop {
+    Answered(Box<Reply>),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
 }
 
 /// Runs a writing call. `propose` may be asked twice, and writes nothing.
 pub fn pass(
     call: &Call,
     consent: &Consent,
-    propose: impl for<'s> Fn(Survey<'s>) -> Result<Proposal<'s>>,
+    propose: impl Fn(&mut Survey) -> Result<Proposal>,
 ) -> Result<Reply> {
     let _turn = lock(&call.engine.writing);
-    let session = call.session()?;
-    // The command line works beside the server, so the lock is taken only once there is something to write.
-    let mut recorder = None;
-    loop {
-        if let Some(reply) = attempt(call, &session, &mut recorder, consent, &propose)? {
-            return Ok(reply);
-        }
-    }
-}
-
-/// `None` if the ledger moved before the lock was taken: the attempt is to be made again, under the lock.
-fn attempt<'s>(
-    call: &Call,
-    session: &'s Session,
-    recorder: &mut Option<Recorder<'s>>,
-    consent: &Consent,
-    propose: &impl Fn(Survey<'s>) -> Result<Proposal<'s>>,
-) -> Result<Option<Reply>> {
-    let (workspace, request) = (&session.workspace, Request::new(call.tool, &call.arguments));
-    let tips = workspace.ledger_tips()?;
-    let survey = Survey::take(session, recorder.as_ref())?;
-    let earlier = request.earlier_write(call, consent, &survey);
-    // Replacing text or rolling back a second time would write again, whereas a run over several articles
-    // finds what it has left to do.
-    let is_about_one_article = !matches!(call.tool, "apply_plan" | "undo");
-    let proposal = match &earlier {
-        // The first call may have been cut off before it recorded its outcome.
-        Some(earlier) if is_about_one_article => survey.propose_records(earlier)?,
-        _ => propose(survey)?,
+    let (session, request) = (call.session()?, Request::new(call.tool, &call.arguments));
+    let propose = |survey: &mut Survey| {
+        // Replacing text or rolling back a second time would write again, whereas a run over several articles
+        // finds what it has left to do.
+        let is_about_one_article = !matches!(call.tool, "apply_plan" | "undo");
+        let proposal = match request.earlier_write(call, consent, survey) {
+            // The first call may have been cut off before it recorded its outcome.
+            Some(_) if is_about_one_article => survey.propose_plan(survey.empty_plan(), Reason::Apply)?,
+            _ => propose(survey)?,
+        };
+        let fingerprint = request.fingerprint(survey, &proposal.plan);
+        Ok(proposal.for_request(fingerprint))
     };
-    let earlier = earlier.filter(|_| proposal.plan.changes.is_empty() && proposal.plan.blocked().is_empty());
-    let fingerprint = request.fingerprint(&proposal);
-    let verdict = match &earlier {
-        _ if proposal.only_settles() => Verdict::Write,
-        None => judge(&proposal.plan, &fingerprint, consent, &call.person, call.engine.limits)?,
-        Some(earlier) => return Ok(Some(WriteResult::repeated(earlier).into())),
-    };
-    match verdict {
-        Verdict::Withhold(reason) => Ok(Some(WriteResult::withheld(&proposal, fingerprint, reason).into())),
-        Verdict::Ask => {
-            let message = format!(
-                "{} wants to change what your readers see on DEV:\n\n{}",
-                call.client,
-                proposal.plan.as_diff()
-            );
-            Ok(Some(Reply::Question { message, fingerprint }))
-        }
-        Verdict::Write if (call.is_cancelled)() => {
-            Err(Error::new("the call was cancelled; nothing was written"))
-        }
-        Verdict::Write => {
-            let was_locked = recorder.is_some();
-            let locked = recorder.take().map_or_else(|| workspace.recorder(false), Ok)?;
-            let recorder = recorder.insert(locked);
-            if !was_locked && workspace.ledger_tips()? != tips {
-                return Ok(None);
+    let mut answer = None;
+    let approve = |survey: &Survey, proposal: &Proposal| {
+        let (plan, fingerprint) = (&proposal.plan, request.fingerprint(survey, &proposal.plan));
+        let earlier = request
+            .earlier_write(call, consent, survey)
+            .filter(|_| plan.changes.is_empty() && plan.blocked().is_empty());
+        let result = |refusal| match &earlier {
+            Some(earlier) => WriteResult::repeated(earlier),
+            None => WriteResult::withheld(survey, proposal, fingerprint.clone(), refusal),
+        };
+        let verdict = match survey.only_settles(proposal) {
+            true => Verdict::Write,
+            false => judge(plan, &fingerprint, consent, &call.person, call.engine.limits)?,
+        };
+        Err(Stop::Answered(Box::new(match verdict {
+            Verdict::Withhold(refusal) => result(refusal).into(),
+            Verdict::Ask => {
+                let message = format!(
+                    "{} wants to change what your readers see on DEV:\n\n{}",
+                    call.client,
+                    plan.as_diff()
+                );
+                Reply::Question { message, fingerprint }
             }
-            let preview = WriteResult::withheld(&proposal, fingerprint.clone(), Reason::NoChanges);
-            let run = proposal.for_request(fingerprint).apply(recorder)?;
-            Ok(Some(earlier.as_ref().map_or_else(|| preview.after(&run), WriteResult::repeated).into()))
-        }
+            Verdict::Write if (call.is_cancelled)() => {
+                return Err(Error::new("the call was cancelled; nothing was written").into());
+            }
+            Verdict::Write => {
+                answer = Some(result(Refusal::NoChanges));
+                return Ok(());
+            }
+        })))
+    };
+    // The command line works beside the server, so the lock is taken only once there is something to write.
+    match ops::apply(&session, ApplyOptions { locks_late: true, ..ApplyOptions::default() }, propose, approve)
+    {
+        Ok(run) => Ok(answer.unwrap_or_default().after(&run).into()),
+        Err(Stop::Answered(reply)) => Ok(*reply),
+        Err(Stop::Failed(error)) => Err(error),
     }
 }
 
@@ -119,9 +122,9 @@ fn judge(
 ) -> Result<Verdict> {
     if plan.writes().next().is_none() {
         return Ok(Verdict::Withhold(if plan.blocked().is_empty() {
-            Reason::NoChanges
+            Refusal::NoChanges
         } else {
-            Reason::Blocked
+            Refusal::Blocked
         }));
     }
     let is_gated = plan.changes.iter().any(is_public);
@@ -133,9 +136,6 @@ fn judge(
             "Nothing was written. Tell the user, who can make the change with the byline command or on DEV.",
         ));
     }
-    plan.ensure_not_bulk().map_err(|error| {
-        error.hint("Name fewer articles, or ask the user to run byline with --allow-bulk.")
-    })?;
 
     let is_live_fingerprint = |expected: &str| {
         !is_gated
@@ -145,14 +145,14 @@ fn judge(
     let is_bound = expected.map(|expected| expected == fingerprint || is_live_fingerprint(expected));
     let is_confirmed = consent.confirm == Some(true);
     Ok(match (is_bound, person) {
-        (Some(false), _) if is_confirmed || !is_gated => Verdict::Withhold(Reason::Stale),
+        (Some(false), _) if is_confirmed || !is_gated => Verdict::Withhold(Refusal::Stale),
         _ if !is_gated => Verdict::Write,
         _ if !is_confirmed || (is_bound.is_none() && !limits.allow_force) => {
-            Verdict::Withhold(Reason::ConfirmationRequired)
+            Verdict::Withhold(Refusal::ConfirmationRequired)
         }
         (_, Person::NotAskedYet) => Verdict::Ask,
-        (_, Person::Declined) => Verdict::Withhold(Reason::Declined),
-        (_, Person::Approved(shown)) if shown != fingerprint => Verdict::Withhold(Reason::Stale),
+        (_, Person::Declined) => Verdict::Withhold(Refusal::Declined),
+        (_, Person::Approved(shown)) if shown != fingerprint => Verdict::Withhold(Refusal::Stale),
         (_, Person::Approved(_) | Person::Unreachable) => Verdict::Write,
     })
 }
@@ -179,10 +179,16 @@ impl Request {
     }
 
     /// Binds the live state, the last write to it, and the exact payloads.
-    pub fn fingerprint(&self, proposal: &Proposal) -> String {
-        let writes = proposal.plan.writes().map(|write| {
-            let state =
-                write.target.as_ref().map(|target| (&target.fingerprint, proposal.last_write(target.id)));
+    pub fn fingerprint(&self, survey: &Survey, plan: &Plan) -> String {
+        let last_write = |id| {
+            survey
+                .ledger()
+                .names(Folder::Article(id))
+                .rfind(|name| name.kind == Kind::Written)
+                .map(|name| &name.rev)
+        };
+        let writes = plan.writes().map(|write| {
+            let state = write.target.as_ref().map(|target| (&target.fingerprint, last_write(target.id)));
             json!([state, write.payload]).to_string()
         });
         format!("{}{}", self.0, Digest::of_parts(writes).prefix(20))

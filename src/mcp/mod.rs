@@ -92,7 +92,7 @@ impl Engine {
     }
 
     fn redact(&self, text: &str) -> String {
-        lock(&self.reader).as_ref().map_or_else(|| text.to_owned(), |reader| reader.key().redact(text))
+        lock(&self.reader).as_ref().map_or_else(|| text.to_owned(), |reader| reader.redact_key(text))
     }
 }
 

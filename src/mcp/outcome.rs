@@ -8,7 +8,7 @@ use crate::{
     Status,
     content::ArticleId,
     ledger::{Base, Rev},
-    ops::{Outcome, Proposal, Run},
+    ops::{Outcome, Proposal, Run, Survey},
     report::{OutcomeReport, RunReport},
 };
 
@@ -18,7 +18,7 @@ pub struct WriteResult {
     applied: bool,
     /// Why this call wrote nothing, or not all.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<Reason>,
+    reason: Option<Refusal>,
     /// What happened, and what to do next.
     message: String,
     diff: String,
@@ -41,7 +41,7 @@ pub struct WriteResult {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum Refusal {
     ConfirmationRequired,
     Stale,
     Declined,
@@ -52,7 +52,7 @@ pub enum Reason {
     Unverified,
 }
 
-impl Reason {
+impl Refusal {
     fn advice(self) -> &'static str {
         match self {
             Self::ConfirmationRequired => {
@@ -86,8 +86,8 @@ impl Reason {
 }
 
 impl WriteResult {
-    pub fn withheld(proposal: &Proposal, fingerprint: String, reason: Reason) -> Self {
-        let subject = proposal.only_subject();
+    pub fn withheld(survey: &Survey, proposal: &Proposal, fingerprint: String, reason: Refusal) -> Self {
+        let subject = proposal.subject.as_ref().and_then(|path| survey.tracked_at(path));
         let live = subject.and_then(|subject| subject.live);
         Self {
             reason: Some(reason),
@@ -105,8 +105,8 @@ impl WriteResult {
         let (origin, live) = (earlier.origin.clone(), &earlier.agreement.live.article);
         Self {
             applied: true,
-            reason: Some(Reason::AlreadyApplied),
-            message: Reason::AlreadyApplied.advice().to_owned(),
+            reason: Some(Refusal::AlreadyApplied),
+            message: Refusal::AlreadyApplied.advice().to_owned(),
             fingerprint: origin.request.unwrap_or_default(),
             article_id: Some(live.id),
             url: Some(live.url.clone()),
@@ -125,9 +125,9 @@ impl WriteResult {
         self.applied = run.outcomes.iter().all(|outcome| outcome.fate == Outcome::Verified);
         self.reason = match run.status() {
             _ if self.applied && run.stopped.is_none() => None,
-            Status::Unverified => Some(Reason::Unverified),
-            Status::Drift => Some(Reason::Stale),
-            _ => Some(Reason::Failed),
+            Status::Unverified => Some(Refusal::Unverified),
+            Status::Drift => Some(Refusal::Stale),
+            _ => Some(Refusal::Failed),
         };
         let details = run.outcomes.iter().flat_map(|outcome| {
             let fault = (outcome.fate != Outcome::Verified).then(|| outcome.fate.to_string());
@@ -138,9 +138,9 @@ impl WriteResult {
         });
         let stopped = run.stopped.as_ref().map(explain);
         // The diff and the fingerprint are those of a state that has passed.
-        let advice = self
-            .reason
-            .map(|reason| if reason == Reason::Stale { Reason::Failed } else { reason }.advice().to_owned());
+        let advice = self.reason.map(|reason| {
+            if reason == Refusal::Stale { Refusal::Failed } else { reason }.advice().to_owned()
+        });
         let summary = if self.applied { run.summary() } else { "The change is not complete.".to_owned() };
         self.message =
             [summary].into_iter().chain(details).chain(stopped).chain(advice).collect::<Vec<_>>().join("\n");
@@ -159,7 +159,8 @@ impl WriteResult {
 
 impl From<WriteResult> for Reply {
     fn from(result: WriteResult) -> Self {
-        let is_error = matches!(result.reason, Some(Reason::Blocked | Reason::Failed | Reason::Unverified));
+        let is_error =
+            matches!(result.reason, Some(Refusal::Blocked | Refusal::Failed | Refusal::Unverified));
         Self::Answer { json: serde_json::json!(result), is_error }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     content::{ArticleId, Fields, Key, Live},
     forem::Stats,
-    ops::{self, Survey},
+    ops::{self, PlanOptions, Survey},
     report::PlanReport,
     source::{Project, Selector},
     text::Digest,
@@ -136,9 +136,10 @@ pub fn check(call: &Call) -> Result<Reply> {
 pub fn plan(call: &Call) -> Result<Reply> {
     let session = call.session()?;
     let only = call.arguments::<Paths>()?.selectors(&session.workspace.project)?;
-    let proposal = Survey::take(&session, None)?.propose_files(only)?;
-    let fingerprint = Request::new("apply_plan", &call.arguments).fingerprint(&proposal);
-    Ok(Reply::of(&PlanResult { plan: PlanReport::from(&proposal.plan), fingerprint }))
+    let mut survey = Survey::take(&session, None)?;
+    let plan = survey.plan(&PlanOptions { only, ..PlanOptions::default() })?;
+    let fingerprint = Request::new("apply_plan", &call.arguments).fingerprint(&survey, &plan);
+    Ok(Reply::of(&PlanResult { plan: PlanReport::from(&plan), fingerprint }))
 }
 
 impl Paths {

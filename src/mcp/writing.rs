@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Error, Result,
     content::{Content, Key, Patch, Value},
+    ops::PlanOptions,
     source::Selector,
 };
 
@@ -16,7 +17,7 @@ pub fn update_article(call: &Call) -> Result<Reply> {
     let update: UpdateArticle = call.arguments()?;
     let fields =
         update.fields.with_title(update.title.as_ref().map(|title| title.as_deref().unwrap_or_default()))?;
-    gate::pass(call, &update.consent, |mut survey| {
+    gate::pass(call, &update.consent, |survey| {
         let body = update.body(&survey.live(update.article_id).map_err(wrong_id)?.content().body)?;
         survey.revise(update.article_id, &Patch { fields: fields.clone(), body })
     })
@@ -39,7 +40,7 @@ pub fn undo(call: &Call) -> Result<Reply> {
 
 pub fn rollback_article(call: &Call) -> Result<Reply> {
     let RollbackArticle { article_id, to, consent } = call.arguments()?;
-    gate::pass(call, &consent, |mut survey| {
+    gate::pass(call, &consent, |survey| {
         survey.live(article_id).map_err(wrong_id)?;
         if !survey.ledger().articles().any(|id| id == article_id) {
             return Err(Error::new(format!("byline has no earlier version of article {article_id}"))
@@ -51,6 +52,7 @@ pub fn rollback_article(call: &Call) -> Result<Reply> {
 
 pub fn apply_plan(call: &Call) -> Result<Reply> {
     let ApplyPlan { paths, consent } = call.arguments()?;
-    let only = paths.selectors(&call.workspace()?.project)?;
-    gate::pass(call, &consent, |survey| survey.propose_files(only.clone()))
+    let options =
+        PlanOptions { only: paths.selectors(&call.workspace()?.project)?, ..PlanOptions::default() };
+    gate::pass(call, &consent, |survey| survey.propose_files(&options))
 }

@@ -9,7 +9,7 @@ use crate::{
     Result,
     content::{Account, ArticleId},
     forem::{Listing, Reader},
-    ledger::{Base, Checkout, Event, Folder, GitStatus, Ledger, NewRecord, Origin},
+    ledger::{Base, Checkout, Event, Folder, GitStatus, Ledger, NewRecord, Origin, Reason},
     source::{Handle, Selector},
 };
 
@@ -39,9 +39,12 @@ pub fn forget(
             account,
             actor: workspace.actor(),
             run: String::new(),
-            reason: "forget".to_owned(),
+            reason: Reason::Forget,
             request: None,
-            path: base.map(|base| base.origin.path.clone()).unwrap_or_default(),
+            path: base
+                .filter(|base| ledger.is_shared(&base.name))
+                .map(|base| base.origin.path.clone())
+                .unwrap_or_default(),
             source: Checkout { commit: None, branch: None, status: GitStatus::Uncommitted, replaces: None },
             follows: base.map(|base| base.name.rev.clone()),
         };
@@ -66,8 +69,7 @@ pub fn forget(
         records.push(record(id, account, None));
         forgotten.push(Forgotten { path: None, id, file_exists: false });
     }
-    let ids: Vec<_> = forgotten.iter().map(|article| article.id.to_string()).collect();
-    recorder.record(&records, &format!("byline: Forget article {}", ids.join(", ")))?;
+    recorder.record(&records)?;
     Ok(forgotten)
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Error, Problem, Result,
     content::{ArticleId, Content, Host, Live, Part},
-    ledger::{Base, Damage, Event, Folder, GitStatus, IntentRecord, Kind, Ledger, Name, Record, Rev},
+    ledger::{Base, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
     plan::{Difference, same},
     source::{Handle, Selector, Workspace},
 };
@@ -42,7 +42,7 @@ pub struct Revision {
     pub action: &'static str,
     /// HEAD when the write was planned.
     pub source_commit: Option<String>,
-    /// Whether that commit holds the text that was sent.
+    /// Whether git holds the text that was sent: in that commit, or in the one that byline made on it.
     pub committed: bool,
     pub changed: Vec<Part>,
     pub outcome: WriteStatus,
@@ -162,20 +162,21 @@ fn revision(
             (WriteStatus::Unverified, Some(format!("what DEV held differed in {}", Part::list(&parts))))
         }
         Event::Written(_) => (WriteStatus::Verified, None),
-        Event::Missing { cause } | Event::Failed { cause } => (WriteStatus::NotWritten, Some(cause)),
+        Event::Missing { cause } => (WriteStatus::NotWritten, Some(cause.to_string())),
+        Event::Failed { cause } => (WriteStatus::NotWritten, Some(cause)),
         _ => (WriteStatus::Unknown, None),
     };
     Ok(Revision {
         rev: name.rev.clone(),
+        committed: origin.is_committed(),
         run: origin.run,
         time: origin.time,
         actor: origin.actor,
-        reason: origin.reason,
+        reason: origin.reason.to_string(),
         path: origin.path,
         id,
         action: if name.folder.id().is_some() { "update" } else { "create" },
         source_commit: origin.source.commit.map(|commit| commit.to_string()),
-        committed: matches!(origin.source.status, GitStatus::Committed | GitStatus::CommittedElsewhere),
         changed,
         outcome,
         cause,

@@ -13,7 +13,7 @@ mod status;
 mod survey;
 
 pub use self::{
-    apply::{Outcome, Run, WriteReport, apply, apply_saved},
+    apply::{ApplyOptions, Outcome, Run, WriteReport, apply},
     check::{CheckReport, check, find_project},
     forget::{Forgotten, forget},
     history::{History, Revision, Shown, WriteStatus, history, show},

@@ -122,7 +122,7 @@ impl Survey<'_> {
 
     fn listed(&self, path: Option<&str>, live: Option<&Live>, sync: Standing) -> Listed {
         let (reader, meta) = (&self.session.reader, live.map(|live| &live.meta));
-        let shown = live.filter(|live| leaked_key(reader.key(), live).is_none()).map(|live| &live.meta);
+        let shown = live.filter(|live| leaked_key(reader, live).is_none()).map(|live| &live.meta);
         let state = match meta {
             None => State::Local,
             Some(meta) if meta.is_public(reader.clock().now()) => State::Published,

@@ -73,7 +73,7 @@ pub fn decide(situation: &Situation) -> Decision {
     let drift = match baseline {
         _ if comparison.edit.is_empty() => comparison.has_news(&file.content).then_some(Drift::LiveChanged),
         None => Some(Drift::NoBase),
-        Some(_) if !comparison.file_changed => Some(Drift::LiveChanged),
+        Some(_) if !comparison.file_changed || situation.seen == Seen::Replaced => Some(Drift::LiveChanged),
         Some(_) if situation.seen != Seen::Yes && !revises_unseen_draft => Some(Drift::UnseenBase),
         Some(_) => (!comparison.live_changed.is_empty() || situation.has_moved_since_pull)
             .then_some(Drift::BothChanged),

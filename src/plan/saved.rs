@@ -11,7 +11,7 @@ use super::identity::Newcomers;
 use crate::{
     Error, Result, Status,
     content::{Account, ArticleId, Fields, Host, Live, Payload},
-    ledger::{Base, Checkout, FileState, Rev},
+    ledger::{Base, Checkout, FileState, Reason, Rev},
     source::ArticleFile,
     text::{Digest, decode},
 };
@@ -31,8 +31,7 @@ pub struct Steps {
     pub time: Timestamp,
     pub host: Host,
     pub account: Account,
-    /// The command, for the history.
-    pub reason: String,
+    pub reason: Reason,
     /// The fingerprint of the MCP call that asked for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request: Option<String>,
@@ -112,8 +111,9 @@ impl SavedPlan {
     }
 
     #[must_use]
-    pub fn for_request(self, request: Option<String>) -> Self {
-        Self::new(Steps { request, ..self.steps })
+    pub fn edited(mut self, edit: impl FnOnce(&mut Steps)) -> Self {
+        edit(&mut self.steps);
+        Self::new(self.steps)
     }
 
     pub fn id(&self) -> &str {

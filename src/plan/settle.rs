@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     content::{ArticleId, Key, Live, Part},
-    forem::{Listing, same_but_for_labels},
+    forem::Listing,
     ledger::{Agreement, Event, Intent, IntentRecord, LiveState, Mismatch, NewRecord, Role},
 };
 
@@ -56,29 +56,20 @@ pub fn arrival<'l>(
     if shows_write { Lookup::Found(live, Mismatch { unmet: Vec::new(), disputed }) } else { Lookup::Unknown }
 }
 
-impl Intent {
-    /// Whether `live` holds the very text that was sent.
-    pub fn is_text_of(&self, live: &Live) -> bool {
-        self.payload.body_markdown().is_some_and(|sent| same_but_for_labels(sent, &live.body_markdown))
-    }
-}
-
 fn is_untouched(intent: &Intent, before: &Live, live: &Live) -> bool {
     // Tags on an untagged post are no drift, but they may be this very write.
     let has_sent_tags = intent.fields.contains_key(&Key::Tags) && before.meta.tags != live.meta.tags;
     live_changes(before, live).is_empty() && !has_sent_tags
 }
 
-/// The oldest article made since the intent that has its token. A create without one goes by its whole text.
+/// The oldest article made since the intent that it has created.
 fn created<'l>(
     intent: &Intent,
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
 ) -> Option<&'l Live> {
-    let token = intent.payload.token();
-    let is_it = |live: &&Live| if token.is_some() { live.token() == token } else { intent.is_text_of(live) };
     let newer = listing.iter().rev().take_while(|live| Some(live.id()) > intent.highest_id);
-    newer.filter(is_it).filter(|live| !is_taken(live.id())).last()
+    newer.filter(|live| intent.has_created(live)).filter(|live| !is_taken(live.id())).last()
 }
 
 /// The record of `open` having been stored as `live`.

@@ -16,7 +16,8 @@ use crate::{
     Error, Result,
     forem::{Listing, Reader},
     git::Repo,
-    ops::{PlanOptions, Session, Survey, apply},
+    ledger::Reason,
+    ops::{ApplyOptions, PlanOptions, Session, Survey, apply},
     plan::Plan,
     source::{BaseUrl, Config, Project, Workspace},
 };
@@ -121,11 +122,11 @@ fn root_for(dir: &Path, found: &Project) -> Result<PathBuf> {
 /// Records a base, which is also a backup, for each file that agrees with its live article.
 /// Returns the plan for the rest.
 pub fn record_bases(session: &Session) -> Result<Plan> {
-    let mut recorder = session.workspace.recorder(false)?;
-    let mut survey = Survey::take(session, Some(&recorder))?;
-    let plan = survey.plan(&PlanOptions::default())?;
-    let bases = Plan { agreements: plan.agreements.clone(), ..survey.empty_plan() };
-    let saved = survey.save(&bases, "init")?;
-    apply(&mut recorder, survey, &saved)?;
-    Ok(plan)
+    let mut rest = None;
+    let propose = |survey: &mut Survey| {
+        let plan = rest.insert(survey.plan(&PlanOptions::default())?);
+        survey.propose_plan(Plan { agreements: plan.agreements.clone(), ..survey.empty_plan() }, Reason::Init)
+    };
+    apply(session, ApplyOptions::default(), propose, |_, _| Ok(()))?;
+    Ok(rest.expect("every apply proposes"))
 }

@@ -15,13 +15,13 @@ use super::{
 };
 use crate::{
     Problem, Result,
-    git::{Oid, WorkTreeIds},
+    git::{GitIndex, Oid},
 };
 
 pub struct Images<'w> {
     workspace: &'w Workspace,
     /// Opened on first use: most runs of most projects need neither.
-    ids: Option<WorkTreeIds<'w>>,
+    ids: Option<GitIndex<'w>>,
     pushed: Option<Vec<(Oid, Committed<'w>)>>,
     blobs: HashMap<String, Oid>,
 }
@@ -75,8 +75,8 @@ impl<'w> Images<'w> {
         if let Some(&blob) = self.blobs.get(path) {
             return Ok(blob);
         }
-        let ids = self.ids.take().map_or_else(|| self.workspace.repo.work_tree_ids(), Ok)?;
-        let blob = self.ids.insert(ids).id(path)?;
+        let ids = self.ids.take().map_or_else(|| self.workspace.repo.index(), Ok)?;
+        let blob = self.ids.insert(ids).work_tree_id(path)?;
         self.blobs.insert(path.to_owned(), blob);
         Ok(blob)
     }
@@ -147,9 +147,7 @@ impl<'w> Images<'w> {
             commits.extend(repo.reference(&format!("refs/remotes/{remote}/{branch}")).ok().flatten());
         }
         let head = repo.head()?;
-        commits.extend(
-            repo.references("refs/remotes/")?.into_iter().map(|(_, tip)| tip).find(|&tip| Some(tip) == head),
-        );
+        commits.extend(repo.references("refs/remotes/")?.into_iter().find(|&tip| Some(tip) == head));
         commits.dedup();
         Ok(commits.into_iter().map(|commit| (commit, self.workspace.files_at(Some(commit)))).collect())
     }

@@ -34,14 +34,12 @@ pub use self::{
     naming::slug,
     paths::{encode_path, without_dots},
     project::{Project, write_atomically},
-    rewrite::Replacement,
     selector::{Handle, Selection, Selector},
     site::{BaseUrl, Generator, Site, below, folder},
 };
 use crate::{
     Error, Result,
     git::{Oid, Repo},
-    text::decode,
 };
 
 pub struct Workspace {
@@ -62,19 +60,17 @@ impl Workspace {
 
     /// The texts that the file at `path` has had in HEAD's history, newest first.
     pub fn versions(&self, path: &str) -> Result<impl Iterator<Item = String>> {
-        let blobs = self.repo.versions(&self.project.repo_path(path), None)?;
-        Ok(blobs.into_iter().filter_map(|blob| self.text(blob)))
+        Ok(self.repo.texts(&self.git_path(path), None)?)
+    }
+
+    /// Where git keeps the text of the file at `path`, from the repository's root.
+    pub fn git_path(&self, path: &str) -> String {
+        self.repo.follow_link(&self.project.repo_path(path))
     }
 
     /// Whether a commit in HEAD's history has a file at `path`.
     pub fn has_had(&self, path: &str) -> Result<bool> {
         Ok(!self.repo.versions(&self.project.repo_path(path), None)?.is_empty())
-    }
-
-    /// Fetches the history that a shallow clone lacks. Returns whether there is more to look at now.
-    pub fn deepen(&self) -> bool {
-        self.repo.is_shallow()
-            && self.repo.default_remote().is_some_and(|remote| self.repo.deepen(&remote).is_ok())
     }
 
     /// The project's files as `commit` has them.
@@ -84,10 +80,6 @@ impl Workspace {
 
     pub fn files_at_head(&self) -> Result<Committed<'_>> {
         Ok(self.files_at(self.repo.head()?))
-    }
-
-    fn text(&self, blob: Oid) -> Option<String> {
-        Some(decode(&self.repo.blob(blob).ok()?)?.into_owned())
     }
 }
 
@@ -129,6 +121,7 @@ impl Committed<'_> {
 
     /// With LF line ends.
     pub fn text(&mut self, path: &str) -> Result<Option<String>> {
-        Ok(self.blob(path)?.and_then(|blob| self.workspace.text(blob)))
+        let path = self.workspace.git_path(path);
+        Ok(self.blob_in_repo(&path)?.and_then(|blob| self.workspace.repo.text(blob, &path)))
     }
 }

@@ -1,4 +1,7 @@
-//! A record that cannot be read is named and blocks its article. It is never taken for "no base".
+//! An altered record is read from an intact copy and put back. Without one, it is named and blocks its article. It
+//! is never taken for "no base".
+
+use std::fs;
 
 use insta::assert_snapshot;
 
@@ -7,14 +10,24 @@ use crate::{
     trouble::*,
 };
 
-/// Commits `text` at `record`, checks that article a is blocked by name, and takes the commit back.
+/// A clone whose only copy of `record` is `text`.
+fn spoilt(blog: &Blog, record: &str, text: &str) -> Blog {
+    let _ = fs::remove_dir_all(blog.beside("spoilt").dir);
+    let clone = blog.clone_to("spoilt", "");
+    clone.write(record, text);
+    clone.git("checkout -q --orphan afresh");
+    clone.commit();
+    clone
+}
+
 #[track_caller]
 fn assert_blocks(blog: &Blog, record: &str, text: &str, cause: &str) {
-    blog.write(record, text);
-    blog.commit();
-    blog.byline("apply --yes").exits(1).says(&format!("{record} {cause}")).says("Plan: 1 blocked");
+    spoilt(blog, record, text)
+        .byline("apply --yes")
+        .exits(1)
+        .says(&format!("{record} {cause}"))
+        .says("Plan: 1 blocked");
     assert!(blog.writes().is_empty(), "{record}");
-    blog.git("reset -q --hard HEAD~1");
 }
 
 /// Spoils in turn each of the files that make up article a's base.
@@ -93,7 +106,7 @@ fn a_kind_of_record_that_this_version_does_not_know() {
 fn damage_blocks_its_own_article_only_and_restoring_the_file_ends_it() {
     let blog = blog_of(&["a", "b"]);
     let record = files_with(&blog, &format!("/{}/", id_of(&blog, "a"))).pop().unwrap();
-    blog.write(&record, "<<<<<<< HEAD\n");
+    let (intact, blog) = (blog.read(&record), spoilt(&blog, &record, "<<<<<<< HEAD\n"));
     commit_text(&blog, &["a", "b"], "Second.");
     assert_snapshot!(blog.byline("plan"), @"
     exit 1
@@ -104,7 +117,7 @@ fn damage_blocks_its_own_article_only_and_restoring_the_file_ends_it() {
 
     error[ledger]: the record snapshots/1/0001-[rev].written.json is damaged
     --> articles/a.md
-     = help: Restore it from git and commit it: `git log -- snapshots/1/0001-[rev].written.json` shows what changed it.
+     = help: No intact copy is here. Run `byline apply` in a clone that has one, such as the one that made it, and pull.
 
     Plan: 1 to update, 1 blocked by errors.
     Next: byline apply
@@ -112,7 +125,7 @@ fn damage_blocks_its_own_article_only_and_restoring_the_file_ends_it() {
     blog.byline("apply --yes").exits(1);
     assert_eq!(live_texts(&blog), ["First.", "Second."]);
 
-    blog.git(&format!("restore --source HEAD~3 {record}"));
+    blog.write(&record, intact);
     blog.commit();
     blog.apply();
 }
@@ -123,8 +136,39 @@ fn a_saved_plan_is_refused_if_its_base_was_damaged_since() {
     commit_text(&blog, &["a"], "Second.");
     blog.byline("plan --out .git/saved.plan").exits(0);
     let record = records(&blog, "HEAD", ".written.json").remove(0);
-    blog.write(&record, "");
-    blog.commit();
-    blog.byline("apply .git/saved.plan").exits(1).says(&record);
+    spoilt(&blog, &record, "").byline("apply ../blog/.git/saved.plan").exits(1).says(&record);
     assert!(blog.writes().is_empty());
+}
+
+#[test]
+fn a_replace_all_that_reached_the_ledger_is_healed_by_the_next_apply() {
+    for clone in [None, Some(""), Some("--depth 1")] {
+        let blog = blog_of(&["a", "b"]);
+        commit_text(&blog, &["b"], "Second.");
+        blog.apply();
+        let intact = blog.git("ls-tree -r HEAD snapshots");
+        for path in blog.git("grep -l First").lines() {
+            blog.replace(path, "First", "Foremost");
+        }
+        blog.commit();
+        let blog = clone.map_or_else(|| blog.beside("blog"), |options| blog.clone_to("clone", options));
+        blog.apply().says("1 updated");
+        assert_eq!(live_texts(&blog), ["Foremost.", "Second."]);
+        let healed = blog.git("ls-tree -r HEAD snapshots");
+        assert!(intact.lines().all(|entry| healed.contains(entry)), "{clone:?}");
+        assert_eq!(blog.git("status --porcelain"), "");
+    }
+}
+
+#[test]
+fn an_old_snapshot_alone_is_put_back_too() {
+    let blog = blog_of(&["a"]);
+    commit_text(&blog, &["a"], "Second.");
+    blog.apply();
+    let record = records(&blog, "HEAD", ".before.txt").remove(0);
+    blog.replace(&record, "First", "Foremost");
+    blog.commit();
+    blog.apply();
+    assert!(blog.read(&record).contains("First."));
+    assert_eq!(blog.git("log -1 --format=%s"), "byline: Put back altered records\n");
 }

@@ -8,9 +8,9 @@ use insta::assert_snapshot;
 use crate::blog::{Blog, Output};
 
 #[test]
-fn the_demo_tells_the_whole_story_without_git_or_a_key() {
+fn the_demo_tells_the_whole_story_without_a_key() {
     let blog = Blog::without_git(Options::default());
-    let output = Output::of(blog.command("demo").env("PATH", "").env_remove("DEVTO_API_KEY"));
+    let output = Output::of(blog.command("demo").env_remove("DEVTO_API_KEY"));
     assert_snapshot!(output, @r#"
     exit 0
     This demo runs byline in a temporary repository, against a stand-in for DEV on this machine.

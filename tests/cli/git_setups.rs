@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use byline::testing::sandbox::Options;
+
 use crate::{
-    blog::{Blog, Output},
+    blog::{Blog, Output, article},
     trouble::*,
 };
 
@@ -126,4 +128,158 @@ fn a_merge_or_rebase_in_progress_is_refused_before_any_write() {
     }
     assert!(blog.writes().is_empty());
     blog.apply();
+}
+
+#[test]
+fn a_reftable_repository_works() {
+    let blog = Blog::without_git(Options::default());
+    // Only git 2.45 and later can make one.
+    if Output::of(blog.program("git").args(["init", "-q", "-b", "main", "--ref-format=reftable"])).code
+        != Some(0)
+    {
+        return;
+    }
+    assert_works(&blog);
+    blog.byline("rollback articles/a.md --yes").exits(0);
+    origin_of(&blog);
+    commit_text(&blog, &["a"], "Third.");
+    blog.byline("apply --yes --push").exits(0);
+    blog.assert_settled();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_shared_repository_stays_writable_for_the_group() {
+    let blog = Blog::without_git(Options::default());
+    blog.git("init -q -b main --shared=group");
+    assert_works(&blog);
+    let unshared = [
+        "(", "-type", "d", "-o", "-path", "*/refs/*", "-o", "-name", "lock", "-o", "-name", "index", ")",
+        "!", "-perm", "-g+w",
+    ];
+    assert_eq!(Output::of(blog.program("find").arg(".git").args(unshared)).exits(0).stdout, "");
+}
+
+/// A stand-in for git-crypt, over the files that `pattern` matches.
+#[cfg(unix)]
+fn encrypted(pattern: &str) -> Blog {
+    let blog = Blog::new();
+    let rot13 = "tr A-Za-z N-ZA-Mn-za-m";
+    let config = format!(
+        "{}[filter \"crypt\"]\nclean = {rot13}\nsmudge = {rot13}\nrequired\n",
+        blog.read("../.gitconfig")
+    );
+    blog.write("../.gitconfig", config);
+    blog.write(
+        ".gitattributes",
+        format!("{pattern} filter=crypt\n/.gitattributes !filter\nREADME.md !filter\n"),
+    );
+    blog
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_filter_hides_is_hidden_in_snapshots_too() {
+    for (pattern, push) in [("*", ""), ("articles/**", ""), ("*.md", "--push")] {
+        let blog = encrypted(pattern);
+        let origin = origin_of(&blog);
+        for text in ["Hush.", "Hush, hush."] {
+            blog.write(A, article("title: Hushed", text));
+            blog.commit();
+            blog.byline(&format!("apply --yes {push}")).exits(0);
+        }
+        blog.byline(&format!("rollback articles/a.md --yes {push}")).exits(0).says("committed");
+        assert_eq!(
+            (live_texts(&blog), blog.git("status --porcelain")),
+            (vec!["Hush.".to_owned()], String::new())
+        );
+        assert!(!blog.git("log -p --all --text").to_lowercase().contains("hush"), "{pattern}");
+
+        blog.git("push -q origin main");
+        let clone = origin.clone_to("clone", "");
+        assert_eq!(clone.git("status --porcelain"), "");
+        clone.byline("rollback articles/a.md --yes").exits(0);
+        assert_eq!(live_texts(&blog), ["Hush, hush."]);
+        clone.assert_settled();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_article_behind_a_symbolic_link_is_rolled_back_where_it_lies() {
+    let blog = Blog::new();
+    fs::create_dir(blog.dir.join("articles")).unwrap();
+    std::os::unix::fs::symlink("../notes/a.md", blog.dir.join(A)).unwrap();
+    for text in ["First.", "Second."] {
+        blog.write("notes/a.md", article("title: a", text));
+        blog.commit();
+        blog.apply();
+    }
+    blog.byline("rollback articles/a.md --yes").exits(0);
+    assert!(blog.dir.join(A).is_symlink() && blog.git("show HEAD:notes/a.md").contains("First."));
+    assert_eq!(blog.git("status --porcelain"), "");
+    blog.assert_settled();
+}
+
+#[cfg(unix)]
+#[test]
+fn an_apply_in_a_commit_hook_keeps_its_records() {
+    let hooks = [("pre-commit", ""), ("pre-commit", "-a"), ("pre-commit", A), ("post-commit", "")];
+    for (hook, what) in hooks {
+        let blog = blog_of(&["a"]);
+        script(
+            &blog,
+            &format!(".git/hooks/{hook}"),
+            &format!("exec {} apply --yes", env!("CARGO_BIN_EXE_byline")),
+        );
+        blog.replace(A, "First.", "Second.");
+        if what.is_empty() {
+            blog.git("add articles");
+        }
+        blog.git(&format!("commit -qm Edit {what}"));
+        assert_eq!(live_texts(&blog), ["Second."]);
+        assert_eq!(records(&blog, "HEAD", ".written.json").len(), 2, "{hook} {what}");
+        assert_eq!(blog.git("status --porcelain"), "", "{hook} {what}");
+        blog.clone_to("clone", "").assert_settled();
+    }
+}
+
+#[test]
+fn a_rollback_leaves_a_staged_version_and_uncommitted_text_to_the_writer() {
+    let blog = blog_of(&["a"]);
+    blog.replace(A, "First.", "A mistake.");
+    blog.apply();
+    blog.byline("rollback articles/a.md --yes").exits(0).says("left it uncommitted");
+    assert_eq!(
+        (live_texts(&blog), blog.git("status --porcelain")),
+        (vec!["First.".to_owned()], String::new())
+    );
+    blog.assert_settled();
+
+    commit_text(&blog, &["a"], "Second.");
+    blog.apply();
+    blog.replace(A, "Second.", "Staged only.");
+    blog.git("add articles");
+    blog.replace(A, "Staged only.", "Second.");
+    blog.byline("rollback articles/a.md --yes").exits(0);
+    assert!(blog.read(A).contains("First.") && blog.git(&format!("show :{A}")).contains("Staged only."));
+    blog.assert_settled();
+}
+
+#[test]
+fn a_rollback_in_a_job_that_pushes_no_commit_blocks_nobody() {
+    let blog = blog_of(&["a", "b"]);
+    commit_text(&blog, &["a"], "A mistake.");
+    blog.apply();
+    let origin = origin_of(&blog);
+    job(&origin, "rollback", "main").byline("rollback articles/a.md --yes --push").exits(0);
+
+    commit_text(&blog, &["b"], "Second.");
+    blog.git("push -q origin main");
+    let next = job(&origin, "next", "main");
+    next.byline("apply --yes --push").exits(0).says("changed on DEV, while the file did not");
+    assert_eq!(live_texts(&blog), ["First.", "Second."]);
+    next.byline("pull").exits(0);
+    assert!(next.read(A).contains("First."));
+    next.assert_settled();
 }

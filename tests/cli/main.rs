@@ -21,6 +21,7 @@ mod history;
 mod hostile_text;
 mod identity;
 mod images;
+mod ledger;
 mod limits;
 mod links;
 mod mcp;

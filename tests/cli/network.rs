@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use byline::testing::{
-    ApiKey, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, Status, Survey,
-    Watch, Workspace, ops,
+    ApiKey, ApplyOptions, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, Status,
+    Survey, Watch, Workspace, ops,
     sandbox::{Fault, KEY, Options},
 };
 use serde_json::json;
@@ -96,12 +96,10 @@ fn a_long_run_stays_under_every_rate_limit() {
                 article(&format!("title: Part {n}\npublished: true"), body),
             );
         }
-        let mut recorder = session.workspace.recorder(false).unwrap();
-        let mut survey = Survey::take(&session, Some(&recorder)).unwrap();
-        let plan = survey.plan(&PlanOptions::default()).unwrap();
-        assert_eq!(plan.changes.len(), writes);
-        let saved = survey.save(&plan, "apply").unwrap();
-        let run = ops::apply(&mut recorder, survey, &saved).unwrap();
+        let options = ApplyOptions { allow_bulk: true, ..ApplyOptions::default() };
+        let propose = |survey: &mut Survey| survey.propose_files(&PlanOptions::default());
+        let run = ops::apply(&session, options, propose, |_, _| Ok(())).unwrap();
+        assert_eq!(run.outcomes.len(), writes);
         assert_eq!(run.status(), Status::Done, "{run:?}");
     }
     assert_eq!(blog.writes().len(), 2 * ARTICLES);

@@ -53,7 +53,7 @@ fn import_writes_clean_files_and_leaves_an_empty_plan() {
     imported articles/knots-a-start.md (id 1)
     imported articles/tides.md (id 2)
     Imported 2 articles. Left out 1 draft; --drafts takes those too.
-    Next: git add -A && git commit -m 'Import articles'
+    Next: git add articles && git commit -m 'Import articles'
     ");
     assert_snapshot!(blog.read("articles/knots-a-start.md") + &blog.read("articles/tides.md"), @r#"
     ---

@@ -94,6 +94,7 @@ fn the_snapshot_is_in_a_commit_when_the_write_arrives() {
     let original = "Tie it.  \r\n\r\nNo final line break";
     let id = blog.live(json!({ "title": "Knots", "body_markdown": original }));
     blog.write(KNOTS, article(&format!("title: Knots\nid: {id}"), "Something else."));
+    blog.git("add articles");
 
     let (found, checkout) = (Arc::new(Mutex::new(Vec::new())), blog.beside("blog"));
     let seen = found.clone();

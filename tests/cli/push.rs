@@ -132,7 +132,7 @@ fn a_job_that_finds_an_open_intent_waits_for_its_write() {
                 if arrive.send(()).is_ok() {
                     _ = is_released.lock().unwrap().recv();
                 }
-            } else if remote.git(&format!("log --format=%s --branches={LEDGER}*")).matches("Snapshot").count()
+            } else if remote.git(&format!("log --format=%s --branches={LEDGER}*")).matches("Start to").count()
                 == 2
                 && let Ok(has_finished) = has_finished.try_lock()
             {

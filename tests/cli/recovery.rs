@@ -5,8 +5,6 @@ use std::{
     fs,
     process::Command,
     sync::{Arc, OnceLock},
-    thread,
-    time::Duration,
 };
 
 use byline::testing::sandbox::{Fault, Request};
@@ -119,29 +117,22 @@ fn killed_updates_are_finished_by_a_new_plan() {
 }
 
 #[test]
-fn a_kill_inside_either_commit_leaves_no_lock_to_clear() {
-    for is_after_write in [false, true] {
+fn a_stray_lock_loses_no_record() {
+    for lock in ["index.lock", "refs/heads/main.lock"] {
         let blog = updates(&["a"]);
-        // While the branch is locked, byline waits with its files written and the index locked.
-        let (branch, index) = (blog.dir.join(".git/refs/heads/main.lock"), blog.dir.join(".git/index.lock"));
-        if is_after_write {
-            let branch = branch.clone();
-            at_request(&blog, 0, is_write, move |_| fs::write(&branch, "").map(|()| None).unwrap());
-        } else {
-            fs::write(&branch, "").unwrap();
-        }
-        let output = run_while(&mut blog.command(SAME_PLAN), |process| {
-            let is_waiting = |_| {
-                thread::sleep(Duration::from_millis(2));
-                fs::read(&branch).is_ok_and(|lock| lock.is_empty()) && index.exists()
-            };
-            assert!((0..30_000).any(is_waiting));
-            signal("KILL", process);
-        });
-        assert_eq!((output.code, index.exists()), (None, true));
-        assert_eq!(stored_writes(&blog), usize::from(is_after_write));
-        fs::remove_file(&branch).unwrap();
-        assert_recovers(&blog, 1, SAME_PLAN);
+        let lock = blog.dir.join(".git").join(lock);
+        fs::write(&lock, "").unwrap();
+        blog.byline(SAME_PLAN).exits(1).says(".lock");
+        assert!(blog.writes().is_empty());
+        assert_eq!(blog.git("--no-optional-locks status --porcelain"), "");
+        fs::remove_file(&lock).unwrap();
+
+        let stray = lock.clone();
+        at_request(&blog, 0, is_write, move |_| fs::write(&stray, "").map(|()| None).unwrap());
+        blog.byline(SAME_PLAN).exits(1).says("the outcomes were not stored");
+        assert_every_intent_has_an_outcome(&blog, "refs/byline/ledger");
+        fs::remove_file(&lock).unwrap();
+        assert_recovers(&blog, 1, NEW_PLAN);
     }
 }
 

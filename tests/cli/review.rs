@@ -37,7 +37,9 @@ fn a_draft_that_was_applied_from_a_branch_is_published_from_main() {
             squash(&blog, &origin, None);
 
             let job = job(&origin, "job", "main");
-            job.byline(PUSH).exits(0).says("replaces the draft that Writer applied from the branch topic");
+            // The record of an untracked file names no branch.
+            let whence = if is_new && !is_committed { ";" } else { " from the branch topic" };
+            job.byline(PUSH).exits(0).says(&format!("replaces the draft that Writer applied{whence}"));
             job.assert_settled();
             let live = blog.only_article();
             assert!(live.published && live.body_markdown.contains("second thought"));

@@ -6,8 +6,8 @@ use std::{
 };
 
 use byline::testing::{
-    ApiKey, Clock, Connection, Credentials, Http, PlanOptions, Reader, Run, Session, Status, Survey, Watch,
-    Workspace, ops,
+    ApiKey, ApplyOptions, Clock, Connection, Credentials, Http, PlanOptions, Reader, Run, Session, Status,
+    Survey, Watch, Workspace, ops,
     sandbox::{Fault, KEY, Logged, Options},
 };
 use insta::assert_snapshot;
@@ -57,11 +57,9 @@ impl Timed {
         let connection =
             Connection { host, key, transport, clock: self.clock.clone(), watch: Watch::default() };
         let session = Session::new(Workspace::discover(&self.blog.dir).unwrap(), Reader::new(connection));
-        let mut recorder = session.workspace.recorder(false).unwrap();
-        let mut survey = Survey::take(&session, Some(&recorder)).unwrap();
-        let plan = survey.plan(&PlanOptions::default()).unwrap();
-        let saved = survey.save(&plan, "apply").unwrap();
-        ops::apply(&mut recorder, survey, &saved).unwrap()
+        let options = ApplyOptions { allow_bulk: true, ..ApplyOptions::default() };
+        let propose = |survey: &mut Survey| survey.propose_files(&PlanOptions::default());
+        ops::apply(&session, options, propose, |_, _| Ok(())).unwrap()
     }
 
     /// Makes the write at `index` meet a 429, and gives `meanwhile` the id of its article.

@@ -6,8 +6,8 @@ use std::{
 };
 
 use byline::testing::{
-    ApiKey, Connection, Error, History, Outcome, Plan, PlanOptions, Proposal, PullOptions, Reader, Recorder,
-    Result, Run, SavedPlan, Selector, Session, Survey, Workspace, ops, sandbox,
+    ApiKey, ApplyOptions, Connection, Error, History, Outcome, Plan, PlanOptions, Proposal, PullOptions,
+    Reader, Result, Run, SavedPlan, Selector, Session, Survey, Workspace, ops, sandbox,
 };
 
 use crate::{
@@ -122,14 +122,18 @@ impl Process {
     }
 
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
-        let mut recorder = self.session.workspace.recorder(self.world.setup.push)?;
-        let mut survey = Survey::take(&self.session, Some(&recorder))?;
-        let (plan, planned) = (survey.plan(options)?, self.planned());
-        self.prefer_files(|path| options.overwrite.contains(&Selector::Path(path.into())));
-        self.show(&plan);
-        let saved = survey.save(&plan, "apply")?;
-        self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
-        ops::apply(&mut recorder, survey, &saved)
+        let propose = |survey: &mut Survey| survey.propose_files(options);
+        ops::apply(&self.session, self.options(), propose, |_, proposal| {
+            let planned = Planned { id: proposal.steps.id().into(), ..self.planned() };
+            self.wire.run().plan = planned;
+            self.prefer_files(|path| options.overwrite.contains(&Selector::Path(path.into())));
+            self.show(&proposal.plan);
+            Ok(())
+        })
+    }
+
+    fn options(&self) -> ApplyOptions {
+        ApplyOptions { push: self.world.setup.push, ..ApplyOptions::default() }
     }
 
     /// A plan that this checkout makes now, without its id.
@@ -162,7 +166,7 @@ impl Process {
         let (planned, bytes) = self.world.state().saved_plan.clone().ok_or_else(|| Error::new("no plan"))?;
         let saved = SavedPlan::decode(&bytes).unwrap();
         self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
-        ops::apply_saved(&self.session, &mut self.session.workspace.recorder(self.world.setup.push)?, &saved)
+        ops::apply(&self.session, self.options(), |survey| survey.propose_saved(&saved), |_, _| Ok(()))
     }
 
     /// The user has chosen these files over the live articles that this run has read.
@@ -214,8 +218,7 @@ impl Process {
     fn rollback(&self, key: Key) -> Result<Run> {
         let last = self.world.state().traffic.stored.iter().rfind(|write| write.key == key).cloned();
         let article = self.selector(key)?;
-        let run =
-            self.take_back(|recorder| Survey::take(&self.session, Some(recorder))?.rollback(&article, None))?;
+        let run = self.take_back(|survey| survey.rollback(&article, None))?;
 
         let mut state = self.world.state();
         let is_verified = run.outcomes.iter().any(|outcome| outcome.fate == Outcome::Verified);
@@ -237,24 +240,24 @@ impl Process {
     fn undo(&self, age: usize) -> Result<Run> {
         let revisions = self.history()?.revisions;
         let rev = &revisions.get(age).or(revisions.last()).ok_or_else(|| Error::new("no history"))?.rev;
-        self.take_back(|recorder| Survey::take(&self.session, Some(recorder))?.undo(rev.as_str()))
+        self.take_back(|survey| survey.undo(rev.as_str()))
     }
 
-    fn take_back<'s>(&'s self, propose: impl FnOnce(&Recorder) -> Result<Proposal<'s>>) -> Result<Run> {
-        let mut recorder = self.session.workspace.recorder(self.world.setup.push)?;
-        let proposal = propose(&recorder)?;
-        let mut state = self.world.state();
-        let posts = state.posts(self.at);
-        // The user gives up what the files say. That is no leave to replace anything else.
-        for restored in proposal.plan.writes().map(|write| Post::parse(&write.file.text)) {
-            state.oracle.prefer(&restored.version(), &posts[&restored.key].1.version());
-        }
-        let id = format!("proposal {}", state.oracle.trace.len());
-        drop(state);
-        let planned = Planned { id, ..self.planned() };
-        self.wire.run().plan = planned;
-        self.show(&proposal.plan);
-        let run = proposal.apply(&mut recorder);
+    fn take_back(&self, propose: impl FnMut(&mut Survey) -> Result<Proposal>) -> Result<Run> {
+        let posts = self.world.state().posts(self.at);
+        let run = ops::apply(&self.session, self.options(), propose, |_, proposal| {
+            let mut state = self.world.state();
+            // The user gives up what the files say. That is no leave to replace anything else.
+            for restored in proposal.plan.writes().map(|write| Post::parse(&write.file.text)) {
+                state.oracle.prefer(&restored.version(), &posts[&restored.key].1.version());
+            }
+            let id = format!("proposal {}", state.oracle.trace.len());
+            drop(state);
+            let planned = Planned { id, ..self.planned() };
+            self.wire.run().plan = planned;
+            self.show(&proposal.plan);
+            Ok(())
+        });
         let mut state = self.world.state();
         for (key, (_, restored)) in state.posts(self.at) {
             state.oracle.prefer(&restored.version(), &posts[&key].1.version());

@@ -32,6 +32,7 @@ autogc = false
 [core]
 logAllRefUpdates = false
 autocrlf = false
+filesRefLockTimeout = 0
 "#;
 
 /// In the first commit, and never changed.

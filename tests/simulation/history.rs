@@ -150,7 +150,7 @@ pub enum Mishap {
     CtrlC,
     /// The next commit on the branch, or push to the ledger branch, fails.
     CommitFails,
-    /// The next commit reaches the branch but not the private ref. A kill there leaves the same state.
+    /// The next commit fails at its first step, on the private ref.
     PrivateRefFails,
     Meanwhile(Box<Step>),
 }

@@ -269,3 +269,28 @@ fn a_stand_in_that_a_failed_run_left_is_filled_in_by_the_next() {
     let steps = [NewFile(0, Shape { link: true, ..PLAIN }), TogglePublished(0, 0), Byline(0, Apply, mishaps)];
     keeps_every_promise(one_article(PLAIN), &steps);
 }
+
+#[test]
+fn another_post_that_was_swapped_in_and_out_vouches_for_nothing() {
+    let setup = Setup { articles: vec![PLAIN; 2], has_bases: true, ..Setup::default() };
+    let steps =
+        [Switch(0), Swap(0, 0, 1), Edit(0, 0, Ending), Commit(0), run(0, Apply), Switch(0), run(0, Apply)];
+    keeps_every_promise(setup, &steps);
+}
+
+#[test]
+fn a_rollback_does_not_take_the_word_of_a_copied_id() {
+    let steps = [NewFile(0, PLAIN), run(0, Apply), StartFrom(0, 0, PLAIN), Commit(0), run(0, Rollback(1))];
+    keeps_every_promise(Setup::default(), &steps);
+}
+
+#[test]
+fn an_ignored_change_of_tags_is_noticed_beside_a_change_on_dev() {
+    let setup = Setup {
+        manual_jobs: true,
+        ..one_article(Shape { bare: true, fence: true, published: true, ..PLAIN })
+    };
+    let mishaps =
+        vec![(Moment::Prompt, Mishap::Meanwhile(RunJobs.into())), (Moment::Write(0), Mishap::Ignored)];
+    keeps_every_promise(setup, &[Edit(0, 0, Tag), Byline(0, Apply, mishaps)]);
+}

@@ -94,11 +94,12 @@ impl Transport for Wire {
     fn send(&self, request: Request) -> Result<Response, Failure> {
         let headers =
             [("api-key", sandbox::KEY), ("user-agent", "byline"), ("content-type", "application/json")];
+        let (method, target, body) = request.into_parts();
         let request = sandbox::Request {
-            method: request.method.to_string(),
-            target: request.target,
+            method: method.to_string(),
+            target,
             headers: headers.map(|(name, value)| (name.into(), value.into())).into(),
-            body: request.body,
+            body,
         };
         let asked_at = self.world.clock.now();
         let write = request.is_write().then(|| self.judge_departure(&request));
@@ -190,14 +191,14 @@ impl Wire {
         befalls
     }
 
-    /// A ref cannot move while its log cannot be written, and that is the last step before it does.
+    /// A ref cannot move while something lies where its lock goes.
     fn obstruct(&self, mishap: &Mishap) {
         let state = self.world.state();
-        let logs = state.checkouts[&self.at].git_dir.join("logs");
+        let git = &state.checkouts[&self.at];
         let path = match (mishap, &state.origin) {
-            (Mishap::PrivateRefFails, _) => logs.join(PRIVATE_REF),
+            (Mishap::PrivateRefFails, _) => git.git_dir.join(format!("{PRIVATE_REF}.lock")),
             (_, Some(origin)) => origin.git_dir.join(format!("{LEDGER_BRANCH}.lock")),
-            (_, None) => logs.join("HEAD"),
+            (_, None) => git.git_dir.join(format!("{}.lock", git.branch())),
         };
         fs::create_dir_all(&path).unwrap();
         self.run().obstacles.push(path);
@@ -236,7 +237,11 @@ impl Wire {
         let mut agreed = Vec::new();
         if let Some(read) = &read {
             agreed = agreed_fields(git, &state.known_records(self.at), read);
-            match snapshot_of(ledger, &ledger.records(&[name]), read).map(|file| file.key) {
+            // The snapshot of a file that no commit has had stays in its clone.
+            let is_private =
+                !git.files(git.head()).contains_key(&run.plan.paths.get(&key).cloned().unwrap_or_default());
+            let private = || snapshot_of(git, &git.records(&[PRIVATE_REF]), read).filter(|_| is_private);
+            match snapshot_of(ledger, &ledger.records(&[name]), read).or_else(private).map(|file| file.key) {
                 None => state.oracle.fail(
                     Rule::SnapshotComesFirst,
                     format!("no commit holds what {} replaces", request.target),

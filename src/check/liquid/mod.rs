@@ -5,7 +5,7 @@ mod tokens;
 
 use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
-use self::{names::Kind, tokens::Markup};
+use self::{names::TagKind, tokens::Markup};
 use super::{Subject, findings::Findings};
 use crate::{
     Problem, Severity,
@@ -73,20 +73,20 @@ struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     fn tag(&mut self, name: &'a str, argument: &str, span: Range<usize>) -> Option<Problem> {
         match (names::kind_of(name, self.config), name.strip_prefix("end")) {
-            (Some(Kind::Block), _) => {
+            (Some(TagKind::Block), _) => {
                 self.open.push((name, span));
                 None
             }
-            (Some(Kind::Embed), _) if argument.is_empty() => {
+            (Some(TagKind::Embed), _) if argument.is_empty() => {
                 let message = format!("the tag `{name}` does not say what to show");
                 Some(Problem::error("liquid-argument", message, "Put the address or the name after it."))
             }
-            (Some(Kind::Embed), _) if name == "embed" && !argument.contains("://") => {
+            (Some(TagKind::Embed), _) if name == "embed" && !argument.contains("://") => {
                 let hint = "Give the whole address, from https:// on.";
                 Some(Problem::warning("liquid-argument", "`embed` takes a web address", hint))
             }
-            (Some(Kind::Embed | Kind::Inline), _) => None,
-            (Some(Kind::Disabled), _) => {
+            (Some(TagKind::Embed | TagKind::Inline), _) => None,
+            (Some(TagKind::Disabled), _) => {
                 self.doubtful.insert(name);
                 Some(Problem::error("liquid-disabled", format!("DEV refuses the tag `{name}`"), SHOW_AS_TEXT))
             }
@@ -106,7 +106,7 @@ impl<'a> Blocks<'a> {
             return None;
         }
         // Closing the innermost block whatever its name keeps one slip from being reported three times.
-        let is_block = names::kind_of(name, self.config) == Some(Kind::Block) && name != "raw";
+        let is_block = names::kind_of(name, self.config) == Some(TagKind::Block) && name != "raw";
         match self.open.pop_if(|_| is_block) {
             Some((innermost, _)) if innermost == name => None,
             Some((innermost, _)) => Some(broken(

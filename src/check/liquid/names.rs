@@ -15,7 +15,7 @@ const OTHER_INLINE: &str = "agent_session cloudrun comment event feed livecodes 
     org_posts org_team slide survey user_subscription";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TagKind {
     Disabled,
     /// Needs its `end` tag.
     Block,
@@ -24,13 +24,13 @@ pub enum Kind {
 }
 
 /// The config comes first, since it describes the user's own instance.
-pub fn kind_of(name: &str, config: &CheckConfig) -> Option<Kind> {
-    let configured = [(&config.liquid_blocks, Kind::Block), (&config.liquid_tags, Kind::Inline)];
+pub fn kind_of(name: &str, config: &CheckConfig) -> Option<TagKind> {
+    let configured = [(&config.liquid_blocks, TagKind::Block), (&config.liquid_tags, TagKind::Inline)];
     let known = [
-        (EMBEDS, Kind::Embed),
-        (BLOCKS, Kind::Block),
-        (OTHER_INLINE, Kind::Inline),
-        (DISABLED, Kind::Disabled),
+        (EMBEDS, TagKind::Embed),
+        (BLOCKS, TagKind::Block),
+        (OTHER_INLINE, TagKind::Inline),
+        (DISABLED, TagKind::Disabled),
     ];
     let configured =
         configured.into_iter().find_map(|(names, kind)| names.iter().any(|n| n == name).then_some(kind));

@@ -1,6 +1,6 @@
 //! Whether a plan may still run. Each of its writes is done, pending or stale, and one stale refuses all.
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
 use super::run::{Outcome, WriteReport};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
     content::{ArticleId, Live},
     forem::{Listing, Reader, WINDOW},
     ledger::{Checkout, Folder},
-    ops::survey::Observed,
+    ops::survey::{Observed, Survey},
     plan::{SavedPlan, Write},
 };
 
@@ -19,6 +19,13 @@ pub struct Pending<'p> {
     pub before: Option<Live>,
 }
 
+pub struct Admitted<'p> {
+    /// By an earlier run of the same plan.
+    pub done: Vec<WriteReport>,
+    /// In the order in which they are sent.
+    pub pending: Vec<Pending<'p>>,
+}
+
 enum Standing {
     Done(Box<WriteReport>),
     Pending(Option<Box<Live>>),
@@ -26,7 +33,7 @@ enum Standing {
 }
 
 /// Reads the plan's articles again if someone took their time over the question.
-pub fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Result<()> {
+fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Result<()> {
     let writes = &plan.steps().writes;
     if writes.is_empty() || reader.clock().since(listing.last_answered_at()) <= WINDOW {
         return Ok(());
@@ -38,10 +45,9 @@ pub fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Resu
     }
 }
 
-pub fn sort_out<'p>(
-    observed: &Observed,
-    plan: &'p SavedPlan,
-) -> Result<(Vec<WriteReport>, Vec<Pending<'p>>)> {
+pub fn admit<'p>(survey: &mut Survey, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
+    refresh(&survey.session.reader, &mut survey.observed.listing, plan)?;
+    let observed = &survey.observed;
     let writes = &plan.steps().writes;
     let created = already_created(observed, plan);
     let exists = |create: &Write| created.contains(create.file.path.as_str());
@@ -57,7 +63,12 @@ pub fn sort_out<'p>(
         }
     }
     if stale.is_empty() {
-        return Ok((done, pending));
+        // From the end of the server's list, since publishing a draft shifts only the rows after it.
+        // Creates shift every row, and so come last.
+        pending.sort_by_key(|next| {
+            Reverse(next.before.as_ref().and_then(|live| observed.listing.position(live.id())))
+        });
+        return Ok(Admitted { done, pending });
     }
     Err(Error::drift(format!("the plan is stale, so nothing was written:{}", stale.concat()))
         .hint("Run `byline plan` to see what changed."))

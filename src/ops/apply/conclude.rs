@@ -7,15 +7,13 @@ use crate::{
     Result,
     content::{ArticleId, Key, Live, Part, Value},
     forem::{Listing, Reader, Receipt, Sent, lost_from_title},
-    ledger::{Event, IntentRecord, Mismatch, NewRecord},
+    ledger::{Absence, Event, IntentRecord, Mismatch, NewRecord},
     ops::survey::Observed,
     plan::{Lookup, arrival, live_changes, mismatch, receipt_faults, written},
 };
 
 /// How long an unanswered write is given to land before the second look.
 const GRACE: Duration = Duration::from_secs(2);
-const TRACELESS: &str = "the tags on DEV are as they were: either the write was lost, or an alias or a moderator \
-                         undid it. If another apply gets the same answer, it is accepted";
 
 /// `answers` belong to the first of `writes`; the rest were never sent.
 pub fn conclude(
@@ -104,7 +102,8 @@ fn answered(write: &IntentRecord, receipt: &Receipt, observed: &Observed) -> Con
     }
 
     if left_no_trace(write, live) && !repeats_traceless_write(write, observed) {
-        return missing(write, Outcome::Unverified { cause: TRACELESS.to_owned() });
+        let cause = Absence::TagsUnchanged;
+        return absent(write, cause.clone(), Outcome::Unverified { cause: cause.to_string() });
     }
 
     let mut found = mismatch(intent, before, live);
@@ -133,7 +132,9 @@ fn answered(write: &IntentRecord, receipt: &Receipt, observed: &Observed) -> Con
 
 /// A change of tags alone that changed nothing. An alias or a moderator does that, and so does a lost write.
 fn left_no_trace(write: &IntentRecord, live: &Live) -> bool {
-    write.intent.parts() == [Part::Field(Key::Tags)] && write.before.as_ref() == Some(live)
+    write.intent.parts() == [Part::Field(Key::Tags)]
+        && write.intent.payload.body_markdown().is_none()
+        && write.before.as_ref().is_some_and(|before| before.meta.tags == live.meta.tags)
 }
 
 /// The same answer twice is taken for the server's decision.
@@ -145,7 +146,7 @@ fn repeats_traceless_write(write: &IntentRecord, observed: &Observed) -> bool {
         .in_flight
         .iter()
         .filter(is_same)
-        .any(|earlier| observed.ledger.missing_cause(&earlier.name.rev).as_deref() == Some(TRACELESS))
+        .any(|earlier| observed.ledger.missing_cause(&earlier.name.rev) == Some(Absence::TagsUnchanged))
 }
 
 fn unanswered(write: &IntentRecord, arrival: Lookup, cause: &str, was_rejected: bool) -> Conclusion {
@@ -194,7 +195,11 @@ fn stored(write: &IntentRecord, live: &Live, found: Mismatch, fault: Option<Stri
 }
 
 fn missing(write: &IntentRecord, fate: Outcome) -> Conclusion {
-    let event = Event::Missing { cause: fate.to_string() };
+    absent(write, Absence::Other(fate.to_string()), fate)
+}
+
+fn absent(write: &IntentRecord, cause: Absence, fate: Outcome) -> Conclusion {
+    let event = Event::Missing { cause };
     (Some(NewRecord::outcome(&write.name, &write.origin, event)), outcome(write, fate))
 }
 

@@ -6,16 +6,16 @@ use super::run::{Outcome, Run};
 use crate::{
     Result,
     content::{Content, Live, Patch, Payload},
-    ledger::{Checkout, FileState, Folder},
+    ledger::{Checkout, FileState, Folder, Reason},
     ops::survey::Observed,
     plan::{FileVersion, SavedPlan, Steps, Target, Write, live_changes},
 };
 
-/// Names these writes in the history.
-pub const REASON: &str = "fill in links";
-
 /// A plan that swaps the stand-in addresses for the real ones, and changes nothing else.
 pub fn plan(first: &SavedPlan, run: &Run, observed: &Observed) -> Result<Option<SavedPlan>> {
+    if run.stopped.is_some() {
+        return Ok(None);
+    }
     let stored = run
         .outcomes
         .iter()
@@ -28,7 +28,7 @@ pub fn plan(first: &SavedPlan, run: &Run, observed: &Observed) -> Result<Option<
         );
     }
     let Steps { time, host, account, .. } = first.steps();
-    let (host, account, reason) = (host.clone(), account.clone(), REASON.to_owned());
+    let (host, account, reason) = (host.clone(), account.clone(), Reason::FillInLinks);
     let steps = Steps {
         request: first.steps().request.clone(),
         highest_id: None,
@@ -87,9 +87,10 @@ fn second_write(
 }
 
 impl Run {
-    pub fn absorb(&mut self, follow_up: Result<Self>) {
+    pub fn absorb(&mut self, follow_up: Result<Option<Self>>) {
         let second = match follow_up {
-            Ok(second) => second,
+            Ok(Some(second)) => second,
+            Ok(None) => return,
             Err(error) => return self.stop(error.context("the links were not filled in")),
         };
         let mut by_path: HashMap<_, _> =

@@ -1,6 +1,6 @@
 //! What an apply did.
 
-use std::{collections::BTreeSet, fmt};
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     Error, Status,
     content::{ArticleId, Metadata},
-    ledger::{NewRecord, Rev},
+    ledger::Rev,
     plan::{Blocked, SavedPlan},
 };
 
@@ -82,18 +82,6 @@ impl Run {
             Some(first) => Error { message: format!("{}; and {}", first.message, error.message), ..error },
             None => error,
         });
-    }
-
-    /// Names articles by id: a title or a path could close an issue or skip CI.
-    pub fn commit_message(&self, verb: &str, records: &[NewRecord]) -> String {
-        let ids: BTreeSet<_> = records.iter().filter_map(|record| record.name.folder.id()).collect();
-        let creates = records.iter().filter(|record| record.name.folder.id().is_none()).count();
-        let subject = match (ids.first(), ids.len() + creates) {
-            (Some(id), 1) => format!("article {id}"),
-            (None, 1) => "a new article".to_owned(),
-            (_, count) => format!("{count} articles"),
-        };
-        format!("byline: {verb} {subject}\n\nByline-Run: {}", self.id)
     }
 }
 

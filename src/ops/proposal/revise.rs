@@ -6,17 +6,17 @@ use crate::{
     Error, Result,
     content::{ArticleId, Content, Key, Live, Part, Patch, Value, body_meaning, merge_bodies},
     forem::{carry_labels, drop_labels, same_but_for_labels},
-    ledger::Base,
+    ledger::{Base, Reason},
     ops::{
         new_file::{clean_content, file_text},
-        survey::{PlanOptions, Survey, Tracked},
+        survey::{Survey, Tracked},
     },
     plan::{Comparison, Note, has_name_of},
     source::{ArticleFile, Selection, Selector},
     text::{Labels, Merged},
 };
 
-impl<'s> Survey<'s> {
+impl Survey<'_> {
     /// The live article `id`, looked for in the whole account.
     pub fn live(&mut self, id: ArticleId) -> Result<&Live> {
         self.observed.listing.find(&self.session.reader, [id])?;
@@ -30,7 +30,7 @@ impl<'s> Survey<'s> {
 
     /// Proposes `edit` to the live article `id`, and nothing besides. An article without a file gets one, and
     /// edits made in the browser are kept and come into the file.
-    pub fn revise(mut self, id: ArticleId, edit: &Patch) -> Result<Proposal<'s>> {
+    pub fn revise(&mut self, id: ArticleId, edit: &Patch) -> Result<Proposal> {
         self.live(id)?;
         self.choose_bases(&Selection::new(&[Selector::Id(id)]))?;
         let mut notes = Vec::new();
@@ -41,11 +41,11 @@ impl<'s> Survey<'s> {
             }
             (None, _) => return Err(self.lacks_file(id)),
         };
-        self.propose(vec![rewrite], notes, "update".to_owned())
+        self.propose(vec![rewrite], notes, Reason::Update)
     }
 
     /// Proposes a new article.
-    pub fn compose(mut self, content: &Content) -> Result<Proposal<'s>> {
+    pub fn compose(&mut self, content: &Content) -> Result<Proposal> {
         self.complete()?;
         let now = self.session.now();
         let rival = self.listing().iter().find(|live| has_name_of(&content.fields, live));
@@ -68,14 +68,8 @@ impl<'s> Survey<'s> {
         self.propose(
             vec![Rewrite { is_create: true, ..Rewrite::new(path, text) }],
             Vec::new(),
-            "create".to_owned(),
+            Reason::Create,
         )
-    }
-
-    /// Proposes what the files already say.
-    pub fn propose_files(mut self, only: Vec<Selector>) -> Result<Proposal<'s>> {
-        let plan = self.plan(&PlanOptions { only, ..PlanOptions::default() })?;
-        Ok(Proposal::of_plan(self, plan))
     }
 
     /// The writes that `is_match` says were made for a request, and that nothing has followed since.

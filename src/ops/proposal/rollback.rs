@@ -5,9 +5,8 @@ use crate::{
     Error, Result,
     content::{ArticleId, Content, Key, Live, Part, Patch, Value, merge_bodies},
     forem::same_but_for_labels,
-    ledger::{Base, Folder, Kind},
+    ledger::{Base, Folder, Kind, Reason},
     ops::{
-        apply::follow_up,
         history::{self, Named},
         survey::{Moment, Survey},
     },
@@ -16,12 +15,12 @@ use crate::{
     text::{Labels, Merged},
 };
 
-impl<'s> Survey<'s> {
+impl Survey<'_> {
     /// Back to before the article's last write, or to what the revision `to` left live.
-    pub fn rollback(mut self, article: &Selector, to: Option<&str>) -> Result<Proposal<'s>> {
+    pub fn rollback(&mut self, article: &Selector, to: Option<&str>) -> Result<Proposal> {
         let id = self.only_match(article)?;
         self.choose_bases(&Selection::new(&[Selector::Id(id)]))?;
-        let (file, live) = self.rewritable(id, &mut self.session.workspace.files_at_head()?)?;
+        let (file, live) = self.rewritable(id)?;
         let mut notes = Vec::new();
         if !self.is_applied(file, live)? {
             notes.push(Note::new(
@@ -33,10 +32,10 @@ impl<'s> Survey<'s> {
         let (target, reason) = if let Some(to) = to {
             let base = self.revision_of(id, to)?;
             let moment = self.moment(file, self.left_by(&base)?, Some(&base))?;
-            (Some(moment), format!("roll back to {}", base.name.rev))
+            (Some(moment), Reason::RollBackTo(base.name.rev.to_string()))
         } else {
             let last = self.last_write(id, &file.path)?;
-            (self.before(file, &last)?, format!("roll back {}", last.name.rev))
+            (self.before(file, &last)?, Reason::RollBack(last.name.rev.to_string()))
         };
         let edit = match &target {
             Some(target) => target.content.to_patch(),
@@ -51,14 +50,13 @@ impl<'s> Survey<'s> {
     }
 
     /// Takes back the write or the run called `name`, and keeps what later writes changed.
-    pub fn undo(mut self, name: &str) -> Result<Proposal<'s>> {
+    pub fn undo(&mut self, name: &str) -> Result<Proposal> {
         let Named { name, writes } = history::writes_named(self.ledger(), name)?;
         let written: Vec<_> = writes.iter().map(|write| Selector::Id(write.id())).collect();
         self.choose_bases(&Selection::new(&written))?;
-        let mut head = self.session.workspace.files_at_head()?;
         let (mut rewrites, mut notes, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
         for write in &writes {
-            let (present, live) = self.rewritable(write.id(), &mut head)?;
+            let (present, live) = self.rewritable(write.id())?;
             let applied = self.last_applied(present, live)?;
             let file = applied.as_ref().unwrap_or(present);
             let before = self.before(file, write)?;
@@ -76,6 +74,9 @@ impl<'s> Survey<'s> {
             // Edits that are committed but not live would go out with the undo, unreviewed. Unless they are
             // this very undo, which was cut off.
             if applied.is_some() && rewrite.text != present.text() {
+                self.tracked_at(&present.path)
+                    .map(|tracked| self.ensure_nothing_is_lost(tracked))
+                    .transpose()?;
                 return Err(has_other_edits(present));
             }
             rewrites.push(rewrite);
@@ -87,7 +88,7 @@ impl<'s> Survey<'s> {
                 "Edit the file by hand, or drop the later edits too with `byline rollback PATH --to REV`.",
             ));
         }
-        self.propose(rewrites, notes, format!("undo {name}"))
+        self.propose(rewrites, notes, Reason::Undo(name))
     }
 
     /// The edit that takes the step from `before` to `after` out of `file`; or the conflict in words.
@@ -162,8 +163,8 @@ impl Survey<'_> {
         let names = self.ledger().names(Folder::Article(id)).rev().filter(|name| name.kind == Kind::Written);
         let mut writes = names.filter_map(|name| self.ledger().agreement(name).transpose());
         // Filling in links finishes the write before it.
-        let last =
-            writes.find(|write| !write.as_ref().is_ok_and(|write| write.origin.reason == follow_up::REASON));
+        let last = writes
+            .find(|write| !write.as_ref().is_ok_and(|write| write.origin.reason == Reason::FillInLinks));
         last.transpose()?.ok_or_else(|| {
             Error::new(format!("byline has not written {path}, so there is nothing to roll back"))
                 .hint("To replace a change made in the browser, run `byline apply --overwrite PATH`.")

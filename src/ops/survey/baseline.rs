@@ -47,15 +47,15 @@ impl Survey<'_> {
             }
         }
         if !moved.is_empty() {
-            self.session.workspace.deepen();
+            self.session.workspace.repo.deepen_if_possible();
         }
         let mut better = Vec::new();
         for id in moved {
             self.observed.ledger.recall(id)?;
             let Some(live) = self.listing().get(id) else { continue };
-            let mut rivals = self.ledger().rival_bases(id).unwrap_or_default();
-            let described = rivals.iter().rposition(|base| self.describes(base, live));
-            if let Some(base) = described.map(|index| rivals.remove(index)).or_else(|| rivals.pop()) {
+            let mut tips = self.ledger().base_tips(id).unwrap_or_default();
+            let described = tips.iter().rposition(|base| self.describes(base, live));
+            if let Some(base) = described.map(|index| tips.remove(index)).or_else(|| tips.pop()) {
                 better.push((id, base));
             }
         }
@@ -120,7 +120,7 @@ impl Survey<'_> {
             Ok(None)
         };
         let found = match search(None)? {
-            None if workspace.deepen() => search(None)?,
+            None if workspace.repo.deepen_if_possible() => search(None)?,
             found => found,
         };
         match found {

@@ -17,14 +17,14 @@ use std::{
 
 use self::team::Foreign;
 pub use self::{baseline::BaselineError, moment::Moment, observed::Observed, planner::PlanOptions};
-use super::{join, session::Session};
+use super::{apply::FileEdit, join, session::Session};
 use crate::{
     Error, Problem, Result,
     content::{ArticleId, Live, Metadata},
-    forem::{ApiKey, Listing},
+    forem::{Listing, Reader},
     ledger::{Base, Ledger, Recorder},
     plan::Identity,
-    source::{ArticleFile, Handle, Loaded, Replacement, Selector},
+    source::{ArticleFile, Handle, Loaded, Selector},
 };
 
 pub struct Survey<'s> {
@@ -63,11 +63,12 @@ impl<'s> Survey<'s> {
             (Observed::take(session, recorder, |ledger| ledger.bases()), join(loaded))
         });
         let (loaded, (mut observed, early_bases)) = (loaded?, observed?);
+        let has_revealed = observed.fill_in_stubs(session, &loaded.articles)?;
         // They were read before the server said whose key this is.
         let (mut bases, mut damage) = early_bases;
         let foreign_bases: BTreeMap<_, _> =
             bases.extract_if(.., |_, base| !observed.ledger.concerns(&base.origin)).collect();
-        if !observed.recovered.is_empty() || !foreign_bases.is_empty() {
+        if has_revealed || !observed.recovered.is_empty() || !foreign_bases.is_empty() {
             (bases, damage) = observed.ledger.bases();
         }
         observed.damage.extend(damage);
@@ -89,7 +90,7 @@ impl<'s> Survey<'s> {
     }
 
     /// Goes on as if the files had their new texts. A file that is an article now stays that article.
-    pub fn assume(&mut self, files: &[Replacement]) -> Result<()> {
+    pub fn assume(&mut self, files: &[FileEdit]) -> Result<()> {
         let id_of = |path: &str| self.tracked_at(path)?.identity.id();
         let texts: BTreeMap<_, _> =
             files.iter().map(|file| (&file.path, (&file.new, id_of(&file.path)))).collect();
@@ -135,16 +136,16 @@ impl<'s> Survey<'s> {
 
     /// Blocks every article that holds the API key, before a diff, an excerpt or a record can copy it.
     fn withhold_key(&mut self) {
-        let key = self.session.reader.key();
+        let reader = &self.session.reader;
         let in_file = |path: &str| {
             let hint = "Remove it, and make a new key if the file was ever pushed.";
             Problem::error("api-key", "the file holds your API key", hint).in_file(path)
         };
         for (file, identity) in self.loaded.articles.iter().zip(&mut self.identities) {
             let live = identity.id().and_then(|id| self.observed.listing.get(id));
-            let leak = match key.occurs_in(file.text()) {
+            let leak = match reader.finds_key_in(file.text()) {
                 true => Some(in_file(&file.path)),
-                false => live.and_then(|live| leaked_key(key, live)).map(|leak| leak.in_file(&file.path)),
+                false => live.and_then(|live| leaked_key(reader, live)).map(|leak| leak.in_file(&file.path)),
             };
             if let Some(leak) = leak {
                 *identity = Identity::Unknown(leak.into());
@@ -152,7 +153,7 @@ impl<'s> Survey<'s> {
         }
         for problem in &mut self.loaded.problems {
             let excerpt = problem.location.as_ref().map_or("", |location| &location.excerpt);
-            if key.occurs_in(excerpt) || key.occurs_in(&problem.message) {
+            if reader.finds_key_in(excerpt) || reader.finds_key_in(&problem.message) {
                 *problem = in_file(&problem.path);
             }
         }
@@ -184,6 +185,13 @@ impl<'s> Survey<'s> {
     /// The first file that claims the article `id`.
     pub fn claimant(&self, id: ArticleId) -> Option<Tracked<'_>> {
         self.claimants.get(&id).map(|&position| self.tracked_nth(position))
+    }
+
+    /// The file that is the article `id` beyond doubt.
+    pub fn path_of(&self, id: ArticleId) -> Option<&str> {
+        self.claimant(id)
+            .filter(|tracked| tracked.identity.problem().is_none())
+            .map(|tracked| &*tracked.file.path)
     }
 
     fn tracked_nth(&self, position: usize) -> Tracked<'_> {
@@ -253,11 +261,11 @@ impl<'s> Survey<'s> {
 }
 
 /// The problem with `live`, if someone has pasted the key into it.
-pub fn leaked_key(key: &ApiKey, live: &Live) -> Option<Problem> {
+pub fn leaked_key(reader: &Reader, live: &Live) -> Option<Problem> {
     let Metadata { id, title, description, cover_image, canonical_url, .. } = &live.meta;
     let mut texts =
         [&live.body_markdown, title, description].into_iter().chain(cover_image).chain(canonical_url);
-    texts.any(|text| key.occurs_in(text)).then(|| {
+    texts.any(|text| reader.finds_key_in(text)).then(|| {
         let hint = "Revoke that key, make a new one and run the command again.";
         Problem::error("api-key", format!("article {id} on DEV holds your API key"), hint)
     })

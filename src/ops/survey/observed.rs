@@ -1,13 +1,19 @@
 //! The ledger and the live articles, read together and reconciled: every open intent is settled.
 
-use std::{cell::OnceCell, collections::HashSet, thread};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+    thread,
+};
 
 use crate::{
     Result,
     forem::Listing,
-    ledger::{Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
+    ledger::{Absence, Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
     ops::{join, session::Session},
     plan::{Lookup, Note, arrival, written},
+    source::ArticleFile,
+    text::Digest,
 };
 
 pub struct Observed<'s> {
@@ -78,9 +84,10 @@ impl<'s> Observed<'s> {
                     (Some(written(open, live, mismatch, None)), "did reach DEV")
                 }
                 _ if open.was_missed => (None, ""),
-                Lookup::Absent => {
-                    (Some(outcome(Event::Missing { cause: CUT_OFF.into() })), "did not reach DEV")
-                }
+                Lookup::Absent => (
+                    Some(outcome(Event::Missing { cause: Absence::Other(CUT_OFF.into()) })),
+                    "did not reach DEV",
+                ),
                 Lookup::Unknown => {
                     let cause = format!("{CUT_OFF}, and the article has changed since");
                     (Some(outcome(Event::Failed { cause })), "cannot be told from later changes")
@@ -96,6 +103,25 @@ impl<'s> Observed<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Reads on as if the private records of other clones were here, where DEV still holds what they describe.
+    /// Returns whether there were any.
+    pub fn fill_in_stubs(&mut self, session: &Session, files: &[ArticleFile]) -> Result<bool> {
+        let stubs = if session.is_offline { Vec::new() } else { self.ledger.stubbed_bases() };
+        if stubs.is_empty() {
+            return Ok(false);
+        }
+        self.listing.find(&session.reader, stubs.iter().map(|(id, ..)| *id))?;
+        let paths: HashMap<_, _> = files.iter().map(|file| (Digest::of(&file.path), &*file.path)).collect();
+        for (id, name, stub) in stubs {
+            let (Some(live), path) = (self.listing.get(id), paths.get(&stub.path_sha256).copied()) else {
+                continue;
+            };
+            stub.fill_in(name, live, live.content().fields, path)
+                .inspect(|record| self.ledger.assume(record));
+        }
+        Ok(true)
     }
 
     fn managed_paths(&self) -> HashSet<String> {

@@ -8,7 +8,7 @@ use crate::{
     check::{self, Occasion, Sending, Subject, Taken},
     content::{ArticleId, Key, Live},
     git::Oid,
-    ledger::{Checkout, Folder, GitStatus, Seen},
+    ledger::{Checkout, Folder, GitStatus, Reason, Seen},
     plan::{
         Action, Agreed, Change, Drift, FileVersion, Identity, Note, Plan, SavedPlan, Situation, Steps,
         Target, Tokens, Verdict, Write, decide, has_moved_since_pull, is_it_or_not,
@@ -268,19 +268,19 @@ impl Survey<'_> {
 
     /// The plan as a file, which any checkout may apply.
     pub fn plan_file(&self, plan: &Plan) -> Result<Vec<u8>> {
-        let saved = self.save(plan, "apply")?;
+        let saved = self.save(plan, Reason::Apply)?;
         let Steps { writes, agreements, .. } = saved.steps();
         let mut sources =
             writes.iter().map(|(_, source)| source).chain(agreements.iter().map(|(_, source)| source));
         if sources.any(|source| source.status == GitStatus::Uncommitted) {
             // Failing is safe: the text then counts as unseen here too.
-            let _ = self.session.workspace.repo.remember(saved.id());
+            let _ = self.session.workspace.repo.remember(saved.id(), &[]);
         }
         Ok(saved.encode())
     }
 
-    /// The plan as `apply` takes it, with where each text stands in git. `reason` names the command.
-    pub fn save(&self, plan: &Plan, reason: &str) -> Result<SavedPlan> {
+    /// The plan as `apply` takes it, with where each text stands in git.
+    pub fn save(&self, plan: &Plan, reason: Reason) -> Result<SavedPlan> {
         if !plan.is_live {
             return Err(
                 Error::new("an offline plan cannot be saved or applied").hint("Plan without --offline.")
@@ -310,7 +310,7 @@ impl Survey<'_> {
             time: self.session.now(),
             host: plan.host.clone(),
             account: plan.account.clone(),
-            reason: reason.to_owned(),
+            reason,
             request: None,
             highest_id: self
                 .listing()

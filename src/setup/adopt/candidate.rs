@@ -1,6 +1,6 @@
 //! A markdown file, and the signs of whether it is an article.
 
-use super::{NODE_MODULES, Reason};
+use super::{Exclusion, NODE_MODULES};
 use crate::{
     Result,
     content::{ArticleId, Node},
@@ -28,7 +28,7 @@ pub struct Candidate {
     pub document: Option<Document>,
     pub id: Option<ArticleId>,
     /// Why byline would pass over it in any case.
-    pub skipped: Option<Reason>,
+    pub skipped: Option<Exclusion>,
 }
 
 impl Candidate {
@@ -44,8 +44,8 @@ impl Candidate {
         let document = Document::parse(&text).ok().flatten();
         let (id, skipped) = match ArticleFile::parse(&path, &text) {
             Ok(Some(file)) => (file.id, None),
-            Ok(None) if document.is_some() => (None, Some(Reason::OptsOut)),
-            Ok(None) => (None, Some(Reason::NoFrontMatter)),
+            Ok(None) if document.is_some() => (None, Some(Exclusion::OptsOut)),
+            Ok(None) => (None, Some(Exclusion::NoFrontMatter)),
             Err(_) => (None, None),
         };
         Self { path, document, id, skipped }

@@ -44,12 +44,12 @@ pub enum Tool {
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LeftOut {
     pub path: String,
-    pub reason: Reason,
+    pub reason: Exclusion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum Exclusion {
     NoFrontMatter,
     OptsOut,
     /// It looks like an article, and the patterns do not cover it.
@@ -72,7 +72,7 @@ impl Tool {
     }
 }
 
-impl Reason {
+impl Exclusion {
     /// Whether it takes a line in the config to keep the file out.
     pub fn is_excluded(self) -> bool {
         !matches!(self, Self::NoFrontMatter | Self::OptsOut | Self::Elsewhere)
@@ -113,7 +113,7 @@ pub fn propose(project: &Project) -> Result<(String, Option<Adoption>)> {
 
             reason
         } else {
-            file.is_for_dev().then_some(Reason::Elsewhere)
+            file.is_for_dev().then_some(Exclusion::Elsewhere)
         };
         left_out.extend(reason.map(|reason| LeftOut { path: file.path.clone(), reason }));
     }
@@ -124,19 +124,21 @@ pub fn propose(project: &Project) -> Result<(String, Option<Adoption>)> {
 }
 
 /// Why a file that the patterns cover is no article. Whatever the old tool would not have sent stays out.
-fn why_not(file: &Candidate, layout: &Layout, shares_id: bool) -> Option<Reason> {
+fn why_not(file: &Candidate, layout: &Layout, shares_id: bool) -> Option<Exclusion> {
     let in_default_folder = Path::new(&file.path).starts_with(layout::DEFAULT_FOLDER);
     let is_listed = matches!(&layout.ids, Ids::Listed(listed) if listed.get(&file.path).is_some_and(|ids| !ids.is_empty()));
     match layout.tool {
         _ if file.skipped.is_some() => file.skipped,
-        _ if file.is_template(shares_id) => Some(Reason::Template),
+        _ if file.is_template(shares_id) => Some(Exclusion::Template),
         _ if file.id.is_some() || is_listed => None,
-        Some(Tool::DevToGit) => Some(Reason::NotListed),
+        Some(Tool::DevToGit) => Some(Exclusion::NotListed),
         // The plan says what is wrong with it.
         _ if file.document.is_none() => None,
-        _ if file.title().is_none() => Some(Reason::NoTitle),
-        Some(Tool::Devpub) if !file.has("published") => Some(Reason::NoPublishedKey),
-        None if layout.is_from_keys && !in_default_folder && !file.has_dev_keys() => Some(Reason::NoDevKeys),
+        _ if file.title().is_none() => Some(Exclusion::NoTitle),
+        Some(Tool::Devpub) if !file.has("published") => Some(Exclusion::NoPublishedKey),
+        None if layout.is_from_keys && !in_default_folder && !file.has_dev_keys() => {
+            Some(Exclusion::NoDevKeys)
+        }
         _ => None,
     }
 }

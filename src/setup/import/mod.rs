@@ -13,9 +13,9 @@ use crate::{
     Error, Problem, Result,
     content::{ArticleId, Live},
     forem::Downloader,
-    ledger::IMPORT,
-    ops::{Session, Survey, apply, clean_content, file_text, leaked_key},
-    plan::{Agreed, FileVersion, Note},
+    ledger::Reason,
+    ops::{ApplyOptions, Session, Survey, apply, clean_content, file_text, leaked_key},
+    plan::{Agreed, FileVersion, Note, Plan},
     source::{Handle, Selection, Selector},
 };
 
@@ -49,11 +49,19 @@ pub struct ImportedFile {
 }
 
 pub fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
-    let project = &session.workspace.project;
-    let mut recorder = session.workspace.recorder(false)?;
-    let mut survey = Survey::take(session, Some(&recorder))?;
-    survey.complete()?;
-    let (mut report, now) = (Imported::default(), session.now());
+    let mut report = Imported::default();
+    let propose = |survey: &mut Survey| {
+        survey.complete()?;
+        survey.propose_plan(write_files(survey, options, &mut report)?, Reason::Import)
+    };
+    apply(session, ApplyOptions::default(), propose, |_, _| Ok(()))?;
+    Ok(report)
+}
+
+/// Returns a plan that records the base of each new file.
+fn write_files(survey: &Survey, options: &ImportOptions, report: &mut Imported) -> Result<Plan> {
+    let session = survey.session;
+    let (project, now) = (&session.workspace.project, session.now());
     let mut plan = survey.empty_plan();
 
     let managed = survey.managed_ids();
@@ -62,12 +70,12 @@ pub fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
     let namer = project.namer()?;
     report.notes.extend(survey.skipped_note(&Selection::default()));
     let mut chosen = Vec::new();
-    for live in wanted(&survey, options, now)? {
+    for live in wanted(survey, options, now)? {
         if managed.contains(&live.id()) {
             report.already_managed += 1;
         } else if !options.drafts && !live.meta.is_public(now) {
             report.drafts_skipped += 1;
-        } else if let Some(Problem { message, hint, .. }) = leaked_key(session.reader.key(), live) {
+        } else if let Some(Problem { message, hint, .. }) = leaked_key(&session.reader, live) {
             return Err(Error::new(message).hint(hint));
         } else {
             chosen.push(live);
@@ -91,9 +99,7 @@ pub fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
         }
         report.imported.push(ImportedFile { id: live.id(), path, title: live.meta.title.clone() });
     }
-    let saved = survey.save(&plan, IMPORT)?;
-    apply(&mut recorder, survey, &saved)?;
-    Ok(report)
+    Ok(plan)
 }
 
 fn wanted<'a>(survey: &'a Survey, options: &ImportOptions, now: Timestamp) -> Result<Vec<&'a Live>> {

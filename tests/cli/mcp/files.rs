@@ -84,6 +84,7 @@ fn the_command_line_works_beside_an_idle_server() {
     agent.confirm("update_article", &json!({ "article_id": id, "tags": ["go"] })).written();
     let confirmed = agent.previewed("update_article", &tighten(id));
     blog.replace(KNOTS, "Pull it.", "Haul it.");
+    blog.commit();
     blog.apply();
     agent.update(&agent.update(&confirmed).withheld("stale").confirming(&tighten(id))).written();
     assert_holds(&blog, id, "Tie it well.\n\nHaul it.");
@@ -148,4 +149,23 @@ fn an_article_that_is_named_by_its_id_may_be_rewritten_whole_and_rolled_back() {
     agent.confirm("rollback_article", &json!({ "article_id": 1 })).written();
     assert_live(&blog, &[("notes", "notes")]);
     assert_in_step(&blog);
+}
+
+#[test]
+fn a_staged_version_and_an_untracked_draft_stay_out_of_an_agents_commit() {
+    let (blog, id) = published(Style::Rich);
+    let committed = blog.read(KNOTS);
+    blog.replace(KNOTS, "Pull it.", "Staged only.");
+    blog.git("add articles");
+    blog.write(KNOTS, &committed);
+    let agent = Agent::of(&blog);
+    agent.confirm("update_article", &tighten(id)).written();
+    assert!(blog.git(&format!("show :{KNOTS}")).contains("Staged only."));
+
+    blog.write("articles/secret.md", crate::blog::article("title: Secret", "Tie it."));
+    blog.apply();
+    agent.update(&tighten(id + 1)).written();
+    assert!(blog.read("articles/secret.md").contains("Tie it well."));
+    assert!(!blog.git("log -p HEAD").to_lowercase().contains("secret"));
+    blog.assert_settled();
 }

@@ -1,0 +1,63 @@
+//! The changes that a proposal makes to files. They join the run's one commit.
+
+use std::collections::HashSet;
+
+use super::run::Run;
+use crate::{Result, ledger::Recorder, source::Workspace};
+
+/// A file's text before and after, with LF line ends. `None` stands for no file.
+#[derive(Clone, Debug)]
+pub struct FileEdit {
+    pub path: String,
+    pub old: Option<String>,
+    pub new: String,
+    /// What it goes back to, so that a change that DEV refused does not go out with some later apply.
+    pub if_refused: Option<String>,
+    /// Not so where the writer has work of their own in the file that git does not hold.
+    pub is_committed: bool,
+}
+
+pub fn edit(workspace: &Workspace, recorder: &mut Recorder, edits: &[FileEdit]) -> Result<()> {
+    let project = &workspace.project;
+    for FileEdit { path, old, .. } in edits {
+        project.ensure_unchanged(path, old.as_deref().unwrap_or_default())?;
+    }
+    for (done, FileEdit { path, old, new, .. }) in edits.iter().enumerate() {
+        if let Err(error) = project.replace(path, old.as_deref(), Some(new)) {
+            return put_back_refused(workspace, recorder, &edits[..done], Err(error)).map(drop);
+        }
+    }
+    let committed = recorder.commit_files(&committed_paths(workspace, edits));
+    committed.or_else(|error| put_back_refused(workspace, recorder, edits, Err(error)).map(drop))
+}
+
+/// Passes `run` on, once the files that it is known not to have written are as they were.
+pub fn put_back_refused(
+    workspace: &Workspace,
+    recorder: &mut Recorder,
+    edits: &[FileEdit],
+    run: Result<Run>,
+) -> Result<Run> {
+    let outcomes = run.iter().flat_map(|run| &run.outcomes);
+    let refused: HashSet<_> =
+        outcomes.filter(|outcome| outcome.stored_nothing()).map(|outcome| &outcome.path).collect();
+    let refused: Vec<_> =
+        edits.iter().filter(|edit| run.is_err() || refused.contains(&edit.path)).cloned().collect();
+    // Under `--push` no record has amended the commit, so it still needs its subject.
+    let paths = committed_paths(workspace, if recorder.is_shared() { edits } else { &refused });
+    let restored = refused
+        .iter()
+        .try_for_each(|edit| {
+            workspace.project.replace(&edit.path, Some(&edit.new), edit.if_refused.as_deref())
+        })
+        .and_then(|()| recorder.commit_files(&paths));
+    let mut run = run?;
+    if let Err(error) = restored {
+        run.stop(error.context("the files were not brought in step"));
+    }
+    Ok(run)
+}
+
+fn committed_paths(workspace: &Workspace, edits: &[FileEdit]) -> Vec<String> {
+    edits.iter().filter(|edit| edit.is_committed).map(|edit| workspace.git_path(&edit.path)).collect()
+}
