@@ -15,7 +15,7 @@ pub use crate::{
     ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF, Record},
     ops::{
         ApplyOptions, CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions,
-        Run, Session, Survey, WriteStatus,
+        Run, Session, State, WriteStatus,
     },
     plan::{Plan, SavedPlan},
     problem::{Problem, Status},

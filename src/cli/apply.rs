@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ops::{self, ApplyOptions, Proposal, Run, Session, Survey},
+    ops::{self, ApplyOptions, Proposal, Run, Session, State},
     plan::SavedPlan,
     report::count,
     text::{printable, shell_word},
@@ -21,9 +21,9 @@ pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     let session = context.session()?;
     let options = plan::options(context, &session, &args.only, &args.permissions)?;
     saved.iter().try_for_each(|saved| saved.ensure_host(session.reader.host()))?;
-    let propose = |survey: &mut Survey| match &saved {
-        Some(saved) => survey.propose_saved(saved),
-        None => survey.propose_files(&options).inspect(|proposal| show(context, proposal)),
+    let propose = |state: &mut State| match &saved {
+        Some(saved) => state.propose_saved(saved),
+        None => state.propose_files(&options).inspect(|proposal| show(context, proposal)),
     };
     carry_out(context, &session, &args.writing, args.permissions.allow_bulk, propose)
 }
@@ -38,10 +38,10 @@ pub fn carry_out<'s>(
     session: &'s Session,
     writing: &Writing,
     allow_bulk: bool,
-    propose: impl FnMut(&mut Survey<'s>) -> Result<Proposal>,
+    propose: impl FnMut(&mut State<'s>) -> Result<Proposal>,
 ) -> Result<Exit> {
     let (console, mut edited) = (&context.console, Vec::new());
-    let approve = |_: &Survey, Proposal { plan, edits, .. }: &Proposal| {
+    let approve = |_: &State, Proposal { plan, edits, .. }: &Proposal| {
         match (plan.writes().count(), edits.first()) {
             _ if writing.yes => {}
             (0, None) => {}
@@ -66,7 +66,7 @@ pub fn carry_out<'s>(
     )?;
     let exit = finish(context, &run);
     edited.retain(|(path, _)| {
-        !run.outcomes.iter().any(|outcome| outcome.path == *path && outcome.stored_nothing())
+        !run.writes.iter().any(|outcome| outcome.path == *path && outcome.stored_nothing())
     });
     for (path, is_committed) in edited {
         let note = if is_committed {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result, Status,
-    ops::{PlanOptions, Session, Survey},
+    ops::{PlanOptions, Session, State},
     plan::Plan,
     source::write_atomically,
     text::shell_word,
@@ -32,8 +32,8 @@ pub fn run_and(
     };
     let since = args.since.as_deref().map(|name| session.workspace.repo.commit_named(name)).transpose()?;
     let options = PlanOptions { since, ..options(context, &session, &args.only, &args.permissions)? };
-    let mut survey = Survey::take(&session, None)?;
-    let plan = survey.plan(&options)?;
+    let mut state = State::take(&session, None)?;
+    let plan = state.plan(&options)?;
 
     context.publish(&plan);
     pass_on(&plan)?;
@@ -41,7 +41,7 @@ pub fn run_and(
         plan.ensure_not_bulk()?;
     }
     if let Some(out) = &args.out {
-        save(context, &survey, &plan, out)?;
+        save(context, &state, &plan, out)?;
     }
     if plan.is_live && plan.writes().next().is_some() {
         context.console.next(&next_command(args));
@@ -67,7 +67,7 @@ pub fn options(
     })
 }
 
-fn save(context: &Context, survey: &Survey, plan: &Plan, out: &Path) -> Result<()> {
+fn save(context: &Context, state: &State, plan: &Plan, out: &Path) -> Result<()> {
     let file = context.dir.join(out);
     // `byline plan --out articles/a.md` is an easy slip for `byline plan articles/a.md`.
     let is_markdown = out.extension().is_some_and(|extension| {
@@ -77,7 +77,7 @@ fn save(context: &Context, survey: &Survey, plan: &Plan, out: &Path) -> Result<(
         let message = format!("--out would replace {} with the plan", out.display());
         return Err(Error::new(message).hint("Name a file such as `next.plan`."));
     }
-    write_atomically(&file, &survey.plan_file(plan)?).map_err(|cause| Error::io("write", out, &cause))
+    write_atomically(&file, &state.plan_file(plan)?).map_err(|cause| Error::io("write", out, &cause))
 }
 
 fn next_command(args: &PlanArgs) -> String {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ops::{self, Proposal, PullOptions, PullResult, Session, Shown, Survey},
+    ops::{self, Proposal, PullOptions, PullResult, Session, Shown, State},
     report::ShownReport,
 };
 
@@ -63,19 +63,19 @@ pub fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
 pub fn rollback(context: &Context, args: &RollbackArgs) -> Result<Exit> {
     let session = context.session()?;
     let article = session.workspace.project.selector(&context.dir, &args.article)?;
-    take_back(context, &session, &args.reversal, |survey| survey.rollback(&article, args.to.as_deref()))
+    take_back(context, &session, &args.reversal, |state| state.rollback(&article, args.to.as_deref()))
 }
 
 pub fn undo(context: &Context, args: &UndoArgs) -> Result<Exit> {
-    take_back(context, &context.session()?, &args.reversal, |survey| survey.undo(&args.rev))
+    take_back(context, &context.session()?, &args.reversal, |state| state.undo(&args.rev))
 }
 
 fn take_back(
     context: &Context,
     session: &Session,
     args: &Reversal,
-    propose: impl Fn(&mut Survey) -> Result<Proposal>,
+    propose: impl Fn(&mut State) -> Result<Proposal>,
 ) -> Result<Exit> {
-    let propose = |survey: &mut Survey| propose(survey).inspect(|proposal| apply::show(context, proposal));
+    let propose = |state: &mut State| propose(state).inspect(|proposal| apply::show(context, proposal));
     apply::carry_out(context, session, &args.writing, args.allow_bulk, propose)
 }

@@ -18,7 +18,7 @@ pub use self::{
     copies::Damage,
     intent::{IntentRecord, NewIntent, Operation, Snapshotted},
     name::{Folder, Kind, Name, Rev, Role},
-    read::{Base, Ledger},
+    read::{BaseRecord, Ledger},
     reason::{Absence, Reason},
     record::{
         Agreement, Checkout, Event, FileState, GitStatus, Image, Intent, LiveState, Mismatch, NewRecord,

@@ -39,7 +39,7 @@ pub struct Ledger<'r> {
 
 /// The newest record of a file and a live article that agreed.
 #[derive(Clone, Debug)]
-pub struct Base {
+pub struct BaseRecord {
     pub name: Name,
     pub origin: Origin,
     pub agreement: Agreement,
@@ -200,7 +200,7 @@ impl<'r> Ledger<'r> {
     }
 
     /// The record of the plan `run` having written `path`.
-    pub fn written_by(&self, run: &str, path: &str) -> Result<Option<Base>, Damage> {
+    pub fn written_by(&self, run: &str, path: &str) -> Result<Option<BaseRecord>, Damage> {
         let prefix = Rev::prefix(run, path);
         let attempts = self.index.attempts.range(&prefix..);
         let outcomes = attempts.take_while(|(rev, _)| rev.as_str().starts_with(prefix.as_str()));
@@ -214,7 +214,7 @@ impl<'r> Ledger<'r> {
     }
 
     /// The base of every article, and the damage that hides some.
-    pub fn bases(&self) -> (BTreeMap<ArticleId, Base>, Vec<Damage>) {
+    pub fn bases(&self) -> (BTreeMap<ArticleId, BaseRecord>, Vec<Damage>) {
         let (mut bases, mut damage) = (BTreeMap::new(), Vec::new());
         for id in self.articles() {
             match self.base(id) {
@@ -225,7 +225,7 @@ impl<'r> Ledger<'r> {
         (bases, damage)
     }
 
-    pub fn base(&self, id: ArticleId) -> Result<Option<Base>, Damage> {
+    pub fn base(&self, id: ArticleId) -> Result<Option<BaseRecord>, Damage> {
         let folder = Folder::Article(id);
         if let Some(damage) = self.unknown_record(folder) {
             return Err(damage);
@@ -233,7 +233,7 @@ impl<'r> Ledger<'r> {
         for name in self.index.names(folder).rev().filter(|name| name.kind.decides_base()) {
             let record = self.record(name)?;
             if self.concerns(&record.origin) {
-                return Ok(Base::new(name, record));
+                return Ok(BaseRecord::new(name, record));
             }
         }
         Ok(None)
@@ -246,13 +246,13 @@ impl<'r> Ledger<'r> {
     }
 
     /// The bases that no other record follows. There are several once ledgers from two branches have met.
-    pub fn base_tips(&self, id: ArticleId) -> Result<Vec<Base>, Damage> {
+    pub fn base_tips(&self, id: ArticleId) -> Result<Vec<BaseRecord>, Damage> {
         let names = self.names(Folder::Article(id)).filter(|name| name.kind.decides_base());
         let records: Vec<_> = names.map(|name| Ok((name, self.record(name)?))).collect::<Result<_, _>>()?;
         let followed: HashSet<Rev> =
             records.iter().filter_map(|(_, record)| record.origin.follows.clone()).collect();
         let tips = records.into_iter().filter(|(name, _)| !followed.contains(&name.rev));
-        Ok(tips.filter_map(|(name, record)| Base::new(name, record)).collect())
+        Ok(tips.filter_map(|(name, record)| BaseRecord::new(name, record)).collect())
     }
 
     /// Intents without an outcome, and those that went missing and could still arrive.
@@ -291,21 +291,21 @@ impl<'r> Ledger<'r> {
     }
 
     /// The intent that `write` carried out; `None` if there is none for this server.
-    pub fn intent_behind(&self, write: &Base) -> Result<Option<IntentRecord>, Damage> {
+    pub fn intent_behind(&self, write: &BaseRecord) -> Result<Option<IntentRecord>, Damage> {
         self.intent_of(&write.name.rev).map_or(Ok(None), |name| self.intent(name))
     }
 
-    pub fn agreement(&self, name: &Name) -> Result<Option<Base>, Damage> {
-        Ok(Base::new(name, self.record(name)?).filter(|base| self.concerns(&base.origin)))
+    pub fn agreement(&self, name: &Name) -> Result<Option<BaseRecord>, Damage> {
+        Ok(BaseRecord::new(name, self.record(name)?).filter(|base| self.concerns(&base.origin)))
     }
 
     /// The live article as `base` left it.
-    pub fn live_at(&self, base: &Base) -> Result<Live, Damage> {
+    pub fn live_at(&self, base: &BaseRecord) -> Result<Live, Damage> {
         self.live(&base.name, Role::After, &base.agreement.live)
     }
 
     /// The file's text at `base`.
-    pub fn file_at(&self, base: &Base) -> Result<String, Damage> {
+    pub fn file_at(&self, base: &BaseRecord) -> Result<String, Damage> {
         self.text(&base.name, Role::File, &base.agreement.file.text_sha256)
     }
 
@@ -314,7 +314,7 @@ impl<'r> Ledger<'r> {
     }
 }
 
-impl Base {
+impl BaseRecord {
     fn new(name: &Name, record: Record) -> Option<Self> {
         let (Event::Base(agreement) | Event::Written(agreement)) = record.event else { return None };
         Some(Self { name: name.clone(), origin: record.origin, agreement })

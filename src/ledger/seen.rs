@@ -10,7 +10,7 @@ use std::{
 use super::{
     index::Places,
     name::Kind,
-    read::{Base, Ledger},
+    read::{BaseRecord, Ledger},
     reason::Reason,
     record::GitStatus,
 };
@@ -40,13 +40,13 @@ pub struct Fetched {
 /// One article's file in git. It may have another path here than the base recorded.
 struct Trail<'a> {
     ledger: &'a Ledger<'a>,
-    base: &'a Base,
+    base: &'a BaseRecord,
     paths: Vec<String>,
 }
 
 impl Ledger<'_> {
     /// `path` and `text` are those of the article's file now.
-    pub fn seen(&self, base: &Base, path: &str, text: &str) -> Result<Seen> {
+    pub fn seen(&self, base: &BaseRecord, path: &str, text: &str) -> Result<Seen> {
         let mut paths = [path, &base.origin.path]
             .map(|path| self.repo.follow_link(&format!("{}{path}", self.prefix)))
             .to_vec();
@@ -160,7 +160,7 @@ impl Trail<'_> {
 
     /// Whether an import made the file, and nothing else is on record: then no older text exists to come back.
     fn was_imported_here(&self) -> bool {
-        let Base { name, origin, .. } = self.base;
+        let BaseRecord { name, origin, .. } = self.base;
         origin.reason == Reason::Import
             && self.places().in_head
             && self.paths.len() == 1
@@ -199,7 +199,7 @@ impl Trail<'_> {
         Ok(is_newer && (!has_come_back() || newest_first.any(|version| version == *replaced)))
     }
 
-    fn earlier_bases(&self) -> impl Iterator<Item = Base> {
+    fn earlier_bases(&self) -> impl Iterator<Item = BaseRecord> {
         let (ledger, name) = (self.ledger, &self.base.name);
         let earlier = ledger.names(name.folder).take_while(|earlier| earlier.number < name.number);
         earlier.filter_map(|earlier| ledger.agreement(earlier).ok()?)
@@ -208,7 +208,7 @@ impl Trail<'_> {
     /// The texts that the file had before the base's, where the base was made. A file with one of them is old.
     fn earlier_texts(&self) -> Result<HashSet<Digest>> {
         let mut texts = HashSet::from_iter(self.base.origin.source.replaces.clone());
-        for Base { origin, agreement, .. } in self.earlier_bases() {
+        for BaseRecord { origin, agreement, .. } in self.earlier_bases() {
             texts.extend(origin.source.replaces.into_iter().chain([agreement.file.text_sha256]));
         }
         let commits = match self.source().filter(|_| self.absent_source().is_none()) {

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     Error, Result,
     content::{Key, Value},
-    ledger::{Base, Folder, Kind, Reason},
-    ops::{self, ApplyOptions, Proposal, Survey},
+    ledger::{BaseRecord, Folder, Kind, Reason},
+    ops::{self, ApplyOptions, Proposal, State},
     plan::{Change, Plan},
     text::Digest,
 };
@@ -55,33 +55,33 @@ impl From<Error> for Stop {
 pub fn pass(
     call: &Call,
     consent: &Consent,
-    propose: impl Fn(&mut Survey) -> Result<Proposal>,
+    propose: impl Fn(&mut State) -> Result<Proposal>,
 ) -> Result<Reply> {
     let _turn = lock(&call.engine.writing);
     let (session, request) = (call.session()?, Request::new(call.tool, &call.arguments));
-    let propose = |survey: &mut Survey| {
+    let propose = |state: &mut State| {
         // Replacing text or rolling back a second time would write again, whereas a run over several articles
         // finds what it has left to do.
         let is_about_one_article = !matches!(call.tool, "apply_plan" | "undo");
-        let proposal = match request.earlier_write(call, consent, survey) {
+        let proposal = match request.earlier_write(call, consent, state) {
             // The first call may have been cut off before it recorded its outcome.
-            Some(_) if is_about_one_article => survey.propose_plan(survey.empty_plan(), Reason::Apply)?,
-            _ => propose(survey)?,
+            Some(_) if is_about_one_article => state.propose_plan(state.empty_plan(), Reason::Apply)?,
+            _ => propose(state)?,
         };
-        let fingerprint = request.fingerprint(survey, &proposal.plan);
+        let fingerprint = request.fingerprint(state, &proposal.plan);
         Ok(proposal.for_request(fingerprint))
     };
     let mut answer = None;
-    let approve = |survey: &Survey, proposal: &Proposal| {
-        let (plan, fingerprint) = (&proposal.plan, request.fingerprint(survey, &proposal.plan));
+    let approve = |state: &State, proposal: &Proposal| {
+        let (plan, fingerprint) = (&proposal.plan, request.fingerprint(state, &proposal.plan));
         let earlier = request
-            .earlier_write(call, consent, survey)
+            .earlier_write(call, consent, state)
             .filter(|_| plan.changes.is_empty() && plan.blocked().is_empty());
         let result = |refusal| match &earlier {
             Some(earlier) => WriteResult::repeated(earlier),
-            None => WriteResult::withheld(survey, proposal, fingerprint.clone(), refusal),
+            None => WriteResult::withheld(state, proposal, fingerprint.clone(), refusal),
         };
-        let verdict = match survey.only_settles(proposal) {
+        let verdict = match state.only_settles(proposal) {
             true => Verdict::Write,
             false => judge(plan, &fingerprint, consent, &call.person, call.engine.limits)?,
         };
@@ -179,9 +179,9 @@ impl Request {
     }
 
     /// Binds the live state, the last write to it, and the exact payloads.
-    pub fn fingerprint(&self, survey: &Survey, plan: &Plan) -> String {
+    pub fn fingerprint(&self, state: &State, plan: &Plan) -> String {
         let last_write = |id| {
-            survey
+            state
                 .ledger()
                 .names(Folder::Article(id))
                 .rfind(|name| name.kind == Kind::Written)
@@ -195,11 +195,11 @@ impl Request {
     }
 
     /// The write that this very call has already made.
-    fn earlier_write(&self, call: &Call, consent: &Consent, survey: &Survey) -> Option<Base> {
-        let written = survey.written_for(|fingerprint| fingerprint.starts_with(&self.0));
-        let is_repeat = |base: &&Base| {
+    fn earlier_write(&self, call: &Call, consent: &Consent, state: &State) -> Option<BaseRecord> {
+        let written = state.written_for(|fingerprint| fingerprint.starts_with(&self.0));
+        let is_repeat = |base: &&BaseRecord| {
             // Whatever has become of a new article since, a second one could never be deleted.
-            let stands = call.tool == "create_article" || survey.is_as_recorded(base);
+            let stands = call.tool == "create_article" || state.is_as_recorded(base);
             base.agreement.fault.is_none() && (stands || base.origin.request == consent.expected_fingerprint)
         };
         written.into_iter().find(is_repeat).cloned()

@@ -7,8 +7,8 @@ use super::{advice::explain, tools::Reply};
 use crate::{
     Status,
     content::ArticleId,
-    ledger::{Base, Rev},
-    ops::{Outcome, Proposal, Run, Survey},
+    ledger::{BaseRecord, Rev},
+    ops::{Outcome, Proposal, Run, State},
     report::{OutcomeReport, RunReport},
 };
 
@@ -86,8 +86,8 @@ impl Refusal {
 }
 
 impl WriteResult {
-    pub fn withheld(survey: &Survey, proposal: &Proposal, fingerprint: String, reason: Refusal) -> Self {
-        let subject = proposal.subject.as_ref().and_then(|path| survey.tracked_at(path));
+    pub fn withheld(state: &State, proposal: &Proposal, fingerprint: String, reason: Refusal) -> Self {
+        let subject = proposal.subject.as_ref().and_then(|path| state.tracked_at(path));
         let live = subject.and_then(|subject| subject.live);
         Self {
             reason: Some(reason),
@@ -101,7 +101,7 @@ impl WriteResult {
         }
     }
 
-    pub fn repeated(earlier: &Base) -> Self {
+    pub fn repeated(earlier: &BaseRecord) -> Self {
         let (origin, live) = (earlier.origin.clone(), &earlier.agreement.live.article);
         Self {
             applied: true,
@@ -119,22 +119,19 @@ impl WriteResult {
 
     /// This preview, once `run` has carried it out.
     pub fn after(mut self, run: &Run) -> Self {
-        if run.outcomes.is_empty() {
+        if run.writes.is_empty() {
             return self;
         }
-        self.applied = run.outcomes.iter().all(|outcome| outcome.fate == Outcome::Verified);
+        self.applied = run.writes.iter().all(|write| write.outcome == Outcome::Verified);
         self.reason = match run.status() {
             _ if self.applied && run.stopped.is_none() => None,
             Status::Unverified => Some(Refusal::Unverified),
             Status::Drift => Some(Refusal::Stale),
             _ => Some(Refusal::Failed),
         };
-        let details = run.outcomes.iter().flat_map(|outcome| {
-            let fault = (outcome.fate != Outcome::Verified).then(|| outcome.fate.to_string());
-            fault
-                .into_iter()
-                .chain(outcome.notes.clone())
-                .map(|detail| format!("{}: {detail}.", outcome.path))
+        let details = run.writes.iter().flat_map(|write| {
+            let fault = (write.outcome != Outcome::Verified).then(|| write.outcome.to_string());
+            fault.into_iter().chain(write.notes.clone()).map(|detail| format!("{}: {detail}.", write.path))
         });
         let stopped = run.stopped.as_ref().map(explain);
         // The diff and the fingerprint are those of a state that has passed.
@@ -144,12 +141,12 @@ impl WriteResult {
         let summary = if self.applied { run.summary() } else { "The change is not complete.".to_owned() };
         self.message =
             [summary].into_iter().chain(details).chain(stopped).chain(advice).collect::<Vec<_>>().join("\n");
-        self.run = run.outcomes.iter().any(|outcome| outcome.rev.is_some()).then(|| run.id.clone());
-        match &run.outcomes[..] {
-            [outcome] => {
+        self.run = run.writes.iter().any(|write| write.rev.is_some()).then(|| run.id.clone());
+        match &run.writes[..] {
+            [write] => {
                 (self.rev, self.article_id, self.path) =
-                    (outcome.rev.clone(), outcome.id, Some(outcome.path.clone()));
-                self.url = outcome.live.as_ref().map(|live| live.url.clone()).or(self.url);
+                    (write.rev.clone(), write.id, Some(write.path.clone()));
+                self.url = write.live.as_ref().map(|live| live.url.clone()).or(self.url);
             }
             _ => self.changes = RunReport::from(run).changes,
         }

@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     content::{ArticleId, Fields, Key, Live},
     forem::Stats,
-    ops::{self, PlanOptions, Survey},
+    ops::{self, PlanOptions, State},
     report::PlanReport,
     source::{Project, Selector},
     text::Digest,
@@ -73,8 +73,8 @@ pub struct PlanResult {
 pub fn list_articles(call: &Call) -> Result<Reply> {
     let Search { search, published, page, per_page } = call.arguments()?;
     let session = call.session()?;
-    let mut survey = Survey::take(&session, None)?;
-    survey.complete()?;
+    let mut state = State::take(&session, None)?;
+    state.complete()?;
     let search = search.unwrap_or_default().to_lowercase();
     let has_words = |Live { meta, body_markdown }: &Live| {
         let text =
@@ -84,8 +84,8 @@ pub fn list_articles(call: &Call) -> Result<Reply> {
     let is_match = |live: &&Live| {
         published.is_none_or(|wanted| wanted == live.meta.published) && (search.is_empty() || has_words(live))
     };
-    let mut found: Vec<_> = survey.listing().iter().filter(is_match).collect();
-    found.sort_by_key(|live| survey.listing().position(live.id()));
+    let mut found: Vec<_> = state.listing().iter().filter(is_match).collect();
+    found.sort_by_key(|live| state.listing().position(live.id()));
 
     let (page, size) = (page.unwrap_or(1).max(1), per_page.unwrap_or(PAGE).clamp(1, LARGEST_PAGE));
     let articles = found
@@ -93,7 +93,7 @@ pub fn list_articles(call: &Call) -> Result<Reply> {
         .nth(page - 1)
         .unwrap_or_default()
         .iter()
-        .map(|live| summary(&survey, live))
+        .map(|live| summary(&state, live))
         .collect();
     let next_page = (page.saturating_mul(size) < found.len()).then(|| page + 1);
     let project = session.workspace.project.root.display().to_string();
@@ -103,13 +103,13 @@ pub fn list_articles(call: &Call) -> Result<Reply> {
 pub fn get_article(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
     let session = call.session()?;
-    let mut survey = Survey::take(&session, None)?;
-    let live = survey.live(article_id).map_err(wrong_id)?.clone();
+    let mut state = State::take(&session, None)?;
+    let live = state.live(article_id).map_err(wrong_id)?.clone();
     let (content, meta) = (live.content(), live.meta.clone());
-    let recorded = survey.ledger().base(article_id).ok().flatten().map(|base| base.agreement.file.fields);
+    let recorded = state.ledger().base(article_id).ok().flatten().map(|base| base.agreement.file.fields);
     let series = |fields: &Fields| fields.get(&Key::Series).map(|series| series.as_text().map(str::to_owned));
     Ok(Reply::of(&Article {
-        summary: summary(&survey, &live),
+        summary: summary(&state, &live),
         description: meta.description,
         cover_image: meta.cover_image,
         canonical_url: meta.canonical_url,
@@ -136,9 +136,9 @@ pub fn check(call: &Call) -> Result<Reply> {
 pub fn plan(call: &Call) -> Result<Reply> {
     let session = call.session()?;
     let only = call.arguments::<Paths>()?.selectors(&session.workspace.project)?;
-    let mut survey = Survey::take(&session, None)?;
-    let plan = survey.plan(&PlanOptions { only, ..PlanOptions::default() })?;
-    let fingerprint = Request::new("apply_plan", &call.arguments).fingerprint(&survey, &plan);
+    let mut state = State::take(&session, None)?;
+    let plan = state.plan(&PlanOptions { only, ..PlanOptions::default() })?;
+    let fingerprint = Request::new("apply_plan", &call.arguments).fingerprint(&state, &plan);
     Ok(Reply::of(&PlanResult { plan: PlanReport::from(&plan), fingerprint }))
 }
 
@@ -157,9 +157,9 @@ pub fn wrong_id(error: Error) -> Error {
     }
 }
 
-fn summary(survey: &Survey, live: &Live) -> Summary {
+fn summary(state: &State, live: &Live) -> Summary {
     let meta = live.meta.clone();
-    let tracked = survey.tracked().find(|tracked| tracked.identity.id() == Some(meta.id));
+    let tracked = state.tracked().find(|tracked| tracked.identity.id() == Some(meta.id));
     Summary {
         id: meta.id,
         title: meta.title,
@@ -168,6 +168,6 @@ fn summary(survey: &Survey, live: &Live) -> Summary {
         tags: meta.tags,
         url: meta.url,
         path: tracked.map(|tracked| tracked.file.path.clone()),
-        stats: survey.listing().stats(meta.id),
+        stats: state.listing().stats(meta.id),
     }
 }

@@ -17,9 +17,9 @@ pub fn update_article(call: &Call) -> Result<Reply> {
     let update: UpdateArticle = call.arguments()?;
     let fields =
         update.fields.with_title(update.title.as_ref().map(|title| title.as_deref().unwrap_or_default()))?;
-    gate::pass(call, &update.consent, |survey| {
-        let body = update.body(&survey.live(update.article_id).map_err(wrong_id)?.content().body)?;
-        survey.revise(update.article_id, &Patch { fields: fields.clone(), body })
+    gate::pass(call, &update.consent, |state| {
+        let body = update.body(&state.live(update.article_id).map_err(wrong_id)?.content().body)?;
+        state.revise(update.article_id, &Patch { fields: fields.clone(), body })
     })
 }
 
@@ -30,23 +30,23 @@ pub fn create_article(call: &Call) -> Result<Reply> {
         body: checked_body(&create.body_markdown)?.into(),
     };
     content.fields.entry(Key::Published).or_insert(Value::Flag(false));
-    gate::pass(call, &create.consent, |survey| survey.compose(&content))
+    gate::pass(call, &create.consent, |state| state.compose(&content))
 }
 
 pub fn undo(call: &Call) -> Result<Reply> {
     let Undo { rev, consent } = call.arguments()?;
-    gate::pass(call, &consent, |survey| survey.undo(&rev))
+    gate::pass(call, &consent, |state| state.undo(&rev))
 }
 
 pub fn rollback_article(call: &Call) -> Result<Reply> {
     let RollbackArticle { article_id, to, consent } = call.arguments()?;
-    gate::pass(call, &consent, |survey| {
-        survey.live(article_id).map_err(wrong_id)?;
-        if !survey.ledger().articles().any(|id| id == article_id) {
+    gate::pass(call, &consent, |state| {
+        state.live(article_id).map_err(wrong_id)?;
+        if !state.ledger().articles().any(|id| id == article_id) {
             return Err(Error::new(format!("byline has no earlier version of article {article_id}"))
                 .hint("Make the change with update_article."));
         }
-        survey.rollback(&Selector::Id(article_id), to.as_deref())
+        state.rollback(&Selector::Id(article_id), to.as_deref())
     })
 }
 
@@ -54,5 +54,5 @@ pub fn apply_plan(call: &Call) -> Result<Reply> {
     let ApplyPlan { paths, consent } = call.arguments()?;
     let options =
         PlanOptions { only: paths.selectors(&call.workspace()?.project)?, ..PlanOptions::default() };
-    gate::pass(call, &consent, |survey| survey.propose_files(&options))
+    gate::pass(call, &consent, |state| state.propose_files(&options))
 }

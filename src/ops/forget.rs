@@ -4,12 +4,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{session::Session, survey::Survey};
+use super::{gather::State, session::Session};
 use crate::{
     Result,
     content::{Account, ArticleId},
     forem::{Listing, Reader},
-    ledger::{Base, Checkout, Event, Folder, GitStatus, Ledger, NewRecord, Origin, Reason},
+    ledger::{BaseRecord, Checkout, Event, Folder, GitStatus, Ledger, NewRecord, Origin, Reason},
     source::{Handle, Selector},
 };
 
@@ -30,9 +30,9 @@ pub fn forget(
 ) -> Result<Vec<Forgotten>> {
     let (workspace, host) = (&session.workspace, session.reader.host());
     let mut recorder = workspace.recorder(false)?;
-    let survey = Survey::take(session, Some(&recorder))?;
-    let (ledger, managed) = (workspace.ledger(host)?, survey.managed_ids());
-    let record = |id, account: Account, base: Option<&Base>| {
+    let state = State::take(session, Some(&recorder))?;
+    let (ledger, managed) = (workspace.ledger(host)?, state.managed_ids());
+    let record = |id, account: Account, base: Option<&BaseRecord>| {
         let origin = Origin {
             time: session.now(),
             host: host.clone(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::{
     Error, Problem, Result,
     content::{ArticleId, Content, Host, Live, Part},
-    ledger::{Base, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
+    ledger::{BaseRecord, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
     plan::{Difference, same},
     source::{Handle, Selector, Workspace},
 };
@@ -75,7 +75,7 @@ pub struct Shown {
 pub struct Named {
     /// In full.
     pub name: String,
-    pub writes: Vec<Base>,
+    pub writes: Vec<BaseRecord>,
 }
 
 /// At most the newest `limit` writes: of one article, or of all.
@@ -126,7 +126,7 @@ pub fn history(
 /// The writes of the revision or run `name`, with their texts.
 pub fn show(workspace: &Workspace, host: &Host, name: &str) -> Result<Vec<Shown>> {
     let ledger = workspace.history_ledger(host)?;
-    let shown = |write: &Base| -> Result<Shown> {
+    let shown = |write: &BaseRecord| -> Result<Shown> {
         let (intent, after) = (intent_of(&ledger, write)?, ledger.live_at(write)?);
         let (from, mut to) =
             (intent.before.as_ref().map_or_else(Content::default, Live::content), after.content());
@@ -234,7 +234,7 @@ pub fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     }
 }
 
-pub fn intent_of(ledger: &Ledger, write: &Base) -> Result<IntentRecord> {
+pub fn intent_of(ledger: &Ledger, write: &BaseRecord) -> Result<IntentRecord> {
     ledger.intent_behind(write)?.ok_or_else(|| {
         Error::new(format!(
             "the snapshot of {} is not in this ledger, or is for another server",

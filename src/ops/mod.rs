@@ -3,6 +3,7 @@
 pub(crate) mod apply;
 mod check;
 mod forget;
+mod gather;
 mod history;
 mod new;
 mod new_file;
@@ -10,20 +11,19 @@ mod proposal;
 mod pull;
 mod session;
 mod status;
-mod survey;
 
 pub use self::{
     apply::{ApplyOptions, Outcome, Run, WriteReport, apply},
     check::{CheckReport, check, find_project},
     forget::{Forgotten, forget},
+    gather::{PlanOptions, State, leaked_key},
     history::{History, Revision, Shown, WriteStatus, history, show},
     new::{Drafted, new_article},
     new_file::{clean_content, file_text},
     proposal::Proposal,
     pull::{PullOptions, PullResult, Pulled, PulledFile, pull},
     session::Session,
-    status::{Listed, Overview, Standing, State, status},
-    survey::{PlanOptions, Survey, leaked_key},
+    status::{Listed, Overview, Standing, Visibility, status},
 };
 
 /// Passes a panic on, as if the work had been done on this thread.

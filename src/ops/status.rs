@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    gather::{PlanOptions, State, leaked_key},
     session::Session,
-    survey::{PlanOptions, Survey, leaked_key},
 };
 use crate::{
     Result,
@@ -36,7 +36,7 @@ pub struct Listed {
     pub path: Option<String>,
     /// As DEV has it. Null without an article, and where it may not be shown.
     pub title: Option<String>,
-    pub state: State,
+    pub state: Visibility,
     pub sync: Standing,
     pub url: Option<String>,
     #[schemars(with = "Option<String>")]
@@ -47,7 +47,7 @@ pub struct Listed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum Visibility {
     Published,
     Scheduled,
     Draft,
@@ -69,30 +69,30 @@ pub enum Standing {
 }
 
 pub fn status(session: &Session) -> Result<Overview> {
-    let mut survey = Survey::take(session, None)?;
-    survey.complete()?;
-    let plan = survey.plan(&PlanOptions::default())?;
+    let mut state = State::take(session, None)?;
+    state.complete()?;
+    let plan = state.plan(&PlanOptions::default())?;
     let standings = standings(&plan);
     let listed = |path: Option<&str>, live| {
         let standing = |path| standings.get(path).copied().unwrap_or(Standing::Unchanged);
-        survey.listed(path, live, path.map_or(Standing::Unmanaged, standing))
+        state.listed(path, live, path.map_or(Standing::Unmanaged, standing))
     };
 
     let (mut articles, mut paths) = (Vec::new(), HashMap::new());
-    for (path, id) in survey.claims() {
-        match id.filter(|id| survey.listing().get(*id).is_some() && !paths.contains_key(id)) {
+    for (path, id) in state.claims() {
+        match id.filter(|id| state.listing().get(*id).is_some() && !paths.contains_key(id)) {
             Some(id) => _ = paths.insert(id, path),
             None => articles.push(listed(Some(path), None)),
         }
     }
-    let live = survey.listing().iter().rev();
+    let live = state.listing().iter().rev();
     articles.extend(live.map(|live| listed(paths.get(&live.id()).copied(), Some(live))));
     Ok(Overview {
         host: plan.host.clone(),
         account: plan.account.username.clone(),
         articles,
         skipped: plan.skipped,
-        notes: Vec::from_iter(survey.skipped_note(&Selection::default())),
+        notes: Vec::from_iter(state.skipped_note(&Selection::default())),
     })
 }
 
@@ -107,7 +107,7 @@ fn standings(plan: &Plan) -> HashMap<&str, Standing> {
     changes.chain(errors.map(|problem| (&*problem.path, Standing::Error))).collect()
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Each file, with its article. One that has an error keeps the article that it names or last had.
     fn claims(&self) -> BTreeMap<&str, Option<ArticleId>> {
         let recorded: HashMap<&str, _> =
@@ -124,10 +124,10 @@ impl Survey<'_> {
         let (reader, meta) = (&self.session.reader, live.map(|live| &live.meta));
         let shown = live.filter(|live| leaked_key(reader, live).is_none()).map(|live| &live.meta);
         let state = match meta {
-            None => State::Local,
-            Some(meta) if meta.is_public(reader.clock().now()) => State::Published,
-            Some(meta) if meta.published => State::Scheduled,
-            Some(_) => State::Draft,
+            None => Visibility::Local,
+            Some(meta) if meta.is_public(reader.clock().now()) => Visibility::Published,
+            Some(meta) if meta.published => Visibility::Scheduled,
+            Some(_) => Visibility::Draft,
         };
         Listed {
             id: meta.map(|meta| meta.id),

@@ -10,7 +10,7 @@ use crate::{
 
 /// A base, with its texts.
 #[derive(Clone, Debug)]
-pub struct Baseline {
+pub struct Base {
     pub file: FileState,
     pub file_text: String,
     pub live: Live,
@@ -35,7 +35,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(file: &Content, live: &Live, base: Option<&Baseline>, now: Timestamp) -> Self {
+    pub fn new(file: &Content, live: &Live, base: Option<&Base>, now: Timestamp) -> Self {
         let current = live.content();
         let mut comparison = Self::default();
         let unmet = base.map(|base| comparison.compare_live(base, live, &current)).unwrap_or_default();
@@ -88,7 +88,7 @@ impl Comparison {
     }
 
     /// Finds what moved on the server. Returns the parts of the base's write that still have to be made.
-    fn compare_live(&mut self, base: &Baseline, live: &Live, current: &Content) -> Vec<Part> {
+    fn compare_live(&mut self, base: &Base, live: &Live, current: &Content) -> Vec<Part> {
         let previous = base.live.content();
         self.was_tagged = was_tagged(&previous, live);
         self.live_changed = live_changes(&base.live, live);

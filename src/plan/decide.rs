@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::{
     Action, Change, Drift,
     caution::cautions,
-    compare::{Baseline, Comparison},
+    compare::{Base, Comparison},
     difference::Difference,
     identity::Tokens,
     saved::{FileVersion, PendingLinks, Target, Write},
@@ -21,7 +21,7 @@ use crate::{
     Problem,
     content::{Content, Key, Live, Patch, Payload, Stamp, Value, body_meaning},
     forem::{Stored, same_but_for_labels},
-    ledger::{Base, Seen},
+    ledger::{BaseRecord, Seen},
     source::ArticleFile,
 };
 
@@ -29,9 +29,9 @@ pub struct Situation<'a> {
     pub file: &'a ArticleFile,
     /// `None` for a new article.
     pub live: Option<&'a Live>,
-    pub baseline: Option<&'a Baseline>,
+    pub baseline: Option<&'a Base>,
     /// The ledger's newest record for the article, even where it is not this file's baseline.
-    pub base: Option<&'a Base>,
+    pub base: Option<&'a BaseRecord>,
     /// The number of the article's next record.
     pub next_number: u32,
     pub tokens: &'a Tokens,
@@ -115,20 +115,20 @@ pub fn decide(situation: &Situation) -> Decision {
     Decision { verdict, notes }
 }
 
-fn whose_text(Base { origin, .. }: &Base) -> String {
+fn whose_text(BaseRecord { origin, .. }: &BaseRecord) -> String {
     let branch =
         origin.source.branch.as_ref().map(|branch| format!(" from the branch {branch}")).unwrap_or_default();
     format!("this revision replaces the draft that {} applied{branch}; the snapshot keeps it", origin.actor)
 }
 
 /// The stamp of a file that has seen `live`.
-pub fn stamp(base: Option<&Base>, live: &Live) -> Stamp {
+pub fn stamp(base: Option<&BaseRecord>, live: &Live) -> Stamp {
     Stamp::new(base.map_or(0, |base| base.name.number), &live.fingerprint())
 }
 
 /// Whether the file holds a pulled edit, and the live article is no longer what was pulled. An edit that was
 /// taken back in the browser shows in no other way.
-pub fn has_moved_since_pull(file: &ArticleFile, live: &Live, base: Option<&Base>) -> bool {
+pub fn has_moved_since_pull(file: &ArticleFile, live: &Live, base: Option<&BaseRecord>) -> bool {
     let (Some(stamp), Some(base)) = (&file.stamp, base) else { return false };
     let [then, now] = [base.agreement.live.fingerprint(), live.fingerprint()]
         .map(|fingerprint| Stamp::new(base.name.number, &fingerprint));
@@ -136,7 +136,7 @@ pub fn has_moved_since_pull(file: &ArticleFile, live: &Live, base: Option<&Base>
 }
 
 /// Whether the file now sets a field that only the browser had filled in.
-fn takes_over_a_field(change: &Change, baseline: Option<&Baseline>) -> bool {
+fn takes_over_a_field(change: &Change, baseline: Option<&Base>) -> bool {
     change.difference.fields.iter().any(|change| {
         matches!(change.from, Some(Value::Text(_) | Value::List(_)))
             && baseline.is_none_or(|baseline| !baseline.file.fields.contains_key(&change.field))

@@ -16,7 +16,7 @@ use serde::Serialize;
 
 pub use self::{
     caution::Caution,
-    compare::{Baseline, Comparison, live_changes, same},
+    compare::{Base, Comparison, live_changes, same},
     decide::{Situation, Verdict, decide, has_moved_since_pull, stamp},
     difference::{Difference, FieldChange},
     identity::{
@@ -24,7 +24,7 @@ pub use self::{
     },
     other_tools::is_rewrite_of,
     saved::{Agreed, Blocked, Blocker, FileVersion, SavedPlan, Steps, Target, Write},
-    settle::{Lookup, arrival, written},
+    settle::{Lookup, look_up, written},
     verify::{mismatch, receipt_faults},
 };
 use crate::{

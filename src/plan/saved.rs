@@ -11,7 +11,7 @@ use super::identity::Newcomers;
 use crate::{
     Error, Result, Status,
     content::{Account, ArticleId, Fields, Host, Live, Payload},
-    ledger::{Base, Checkout, FileState, Reason, Rev},
+    ledger::{BaseRecord, Checkout, FileState, Reason, Rev},
     source::ArticleFile,
     text::{Digest, decode},
 };
@@ -194,7 +194,7 @@ impl FileVersion {
 }
 
 impl Target {
-    pub fn new(live: &Live, base: Option<&Base>, next_number: u32) -> Self {
+    pub fn new(live: &Live, base: Option<&BaseRecord>, next_number: u32) -> Self {
         Self {
             id: live.id(),
             fingerprint: live.fingerprint(),

@@ -21,7 +21,7 @@ pub enum Lookup<'l> {
 }
 
 /// `is_taken` says whether an id belongs to another record, and so cannot be this create.
-pub fn arrival<'l>(
+pub fn look_up<'l>(
     open: &IntentRecord,
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,

@@ -76,7 +76,7 @@ impl Report for Run {
     }
 
     fn annotations(&self) -> Vec<Annotation> {
-        self.outcomes.iter().filter_map(Annotation::of_failure).collect()
+        self.writes.iter().filter_map(Annotation::of_failure).collect()
     }
 }
 

@@ -26,10 +26,11 @@ impl Annotation {
         Some(Self(Problem { severity, ..problem.in_file(&change.path) }))
     }
 
-    pub fn of_failure(outcome: &WriteReport) -> Option<Self> {
-        let has_failed = matches!(outcome.fate, Outcome::Rejected { .. } | Outcome::Unverified { .. });
-        let problem = Problem::error("apply", outcome.fate.to_string(), "The job's summary has the details.");
-        has_failed.then(|| Self(problem.in_file(&outcome.path)))
+    pub fn of_failure(write: &WriteReport) -> Option<Self> {
+        let has_failed = matches!(write.outcome, Outcome::Rejected { .. } | Outcome::Unverified { .. });
+        let problem =
+            Problem::error("apply", write.outcome.to_string(), "The job's summary has the details.");
+        has_failed.then(|| Self(problem.in_file(&write.path)))
     }
 
     /// `prefix` leads from the repository's root, where GitHub's paths start, to the project's.

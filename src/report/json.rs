@@ -174,7 +174,7 @@ impl From<&Run> for RunReport {
         Self {
             run: run.id.clone(),
             summary: run.summary(),
-            changes: run.outcomes.iter().map(report).collect(),
+            changes: run.writes.iter().map(report).collect(),
             blocked: run.blocked.clone(),
             error: run.stopped.as_ref().map(ErrorReport::from),
         }

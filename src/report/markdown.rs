@@ -65,17 +65,17 @@ pub fn check(summary: &str, problems: &[Problem]) -> Markdown {
 }
 
 pub fn run(run: &Run) -> Markdown {
-    let row = |outcome: &WriteReport| {
-        let action = if outcome.is_create { "create" } else { "update" };
-        let rev = outcome.rev.as_ref().map(|rev| Inline::code(rev.as_str())).unwrap_or_default();
-        vec![Inline::code(&outcome.path), Inline::text(action), Inline::text(&outcome.fate.to_string()), rev]
+    let row = |write: &WriteReport| {
+        let action = if write.is_create { "create" } else { "update" };
+        let rev = write.rev.as_ref().map(|rev| Inline::code(rev.as_str())).unwrap_or_default();
+        vec![Inline::code(&write.path), Inline::text(action), Inline::text(&write.outcome.to_string()), rev]
     };
     let stopped = run.stopped.as_ref().map(|error| PLAIN.error(error)).unwrap_or_default();
     let is_trouble = run.status() != Status::Done;
     Markdown {
         heading: Inline::text(&run.summary()),
         columns: &["Article", "Action", "WriteReport", "Revision"],
-        rows: run.outcomes.iter().map(row).collect(),
+        rows: run.writes.iter().map(row).collect(),
         sections: Vec::from_iter(verbatim("Details", is_trouble, PLAIN.run(run) + &stopped)),
         ..Markdown::default()
     }

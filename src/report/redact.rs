@@ -65,7 +65,7 @@ impl Redact for CheckReport {
 
 impl Redact for Run {
     fn redact(&mut self) {
-        for outcome in &mut self.outcomes {
+        for outcome in &mut self.writes {
             outcome.live.take_if(|live| !is_public(live));
         }
     }

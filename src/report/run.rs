@@ -12,7 +12,7 @@ use crate::{
 
 impl Terminal {
     pub fn run(self, run: &Run) -> String {
-        let outcomes = run.outcomes.iter().map(|outcome| self.outcome(outcome));
+        let outcomes = run.writes.iter().map(|write| self.outcome(write));
         let blocked = run.blocked.iter().map(|blocked| {
             let cause = match blocked.by {
                 Blocker::Drift => "(drift)",
@@ -29,9 +29,9 @@ impl Terminal {
         outcomes.chain(blocked).chain([self.heading(&run.summary())]).collect()
     }
 
-    fn outcome(self, outcome: &WriteReport) -> String {
-        let (style, label) = match outcome.fate {
-            Outcome::Verified if outcome.is_create => (GREEN, "created"),
+    fn outcome(self, write: &WriteReport) -> String {
+        let (style, label) = match write.outcome {
+            Outcome::Verified if write.is_create => (GREEN, "created"),
             Outcome::Verified => (GREEN, "updated"),
             Outcome::AlreadyDone => (DIM, "done"),
             Outcome::Rejected { .. } => (RED, "refused"),
@@ -39,27 +39,27 @@ impl Terminal {
             Outcome::NotSent => (YELLOW, "not sent"),
         };
         let mut details =
-            Vec::from_iter(outcome.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()));
-        match (&outcome.fate, &outcome.rev) {
+            Vec::from_iter(write.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()));
+        match (&write.outcome, &write.rev) {
             (Outcome::Unverified { .. }, Some(_)) => {
-                let path = shell_word(&outcome.path);
-                details.push(outcome.fate.to_string());
+                let path = shell_word(&write.path);
+                details.push(write.outcome.to_string());
                 details.push(format!(
                     "To go back, run `byline rollback {path}`. Or correct the file and apply again."
                 ));
             }
             (Outcome::Unverified { .. }, None) => {
                 details.extend([
-                    outcome.fate.to_string(),
+                    write.outcome.to_string(),
                     "Run `byline plan` to see where it stands.".to_owned(),
                 ]);
             }
-            (Outcome::Rejected { .. }, _) => details.push(outcome.fate.to_string()),
+            (Outcome::Rejected { .. }, _) => details.push(write.outcome.to_string()),
             _ => {}
         }
         let details: String =
-            details.iter().chain(&outcome.notes).map(|line| self.paint(PLAIN, line) + "\n").collect();
-        let rev = outcome
+            details.iter().chain(&write.notes).map(|line| self.paint(PLAIN, line) + "\n").collect();
+        let rev = write
             .rev
             .as_ref()
             .map(|rev| format!(" {}", self.paint(DIM, format!("(rev {rev})"))))
@@ -67,7 +67,7 @@ impl Terminal {
         format!(
             "{} {}{rev}\n{}",
             self.paint(style, format!("{label:10}")),
-            self.paint(BOLD, &outcome.path),
+            self.paint(BOLD, &write.path),
             indent(&details, 11)
         )
     }
@@ -75,21 +75,20 @@ impl Terminal {
 
 impl Run {
     pub fn summary(&self) -> String {
-        let with =
-            |test: fn(&WriteReport) -> bool| self.outcomes.iter().filter(|outcome| test(outcome)).count();
+        let with = |test: fn(&WriteReport) -> bool| self.writes.iter().filter(|write| test(write)).count();
         let counts = tally([
-            (with(|outcome| outcome.fate == Outcome::Verified && outcome.is_create), "created"),
-            (with(|outcome| outcome.fate == Outcome::Verified && !outcome.is_create), "updated"),
-            (with(|outcome| outcome.fate == Outcome::AlreadyDone), "already done"),
-            (with(|outcome| matches!(outcome.fate, Outcome::Rejected { .. })), "refused"),
-            (with(|outcome| matches!(outcome.fate, Outcome::Unverified { .. })), "not verified"),
-            (with(|outcome| outcome.fate == Outcome::NotSent), "not sent"),
+            (with(|write| write.outcome == Outcome::Verified && write.is_create), "created"),
+            (with(|write| write.outcome == Outcome::Verified && !write.is_create), "updated"),
+            (with(|write| write.outcome == Outcome::AlreadyDone), "already done"),
+            (with(|write| matches!(write.outcome, Outcome::Rejected { .. })), "refused"),
+            (with(|write| matches!(write.outcome, Outcome::Unverified { .. })), "not verified"),
+            (with(|write| write.outcome == Outcome::NotSent), "not sent"),
             (self.blocked.len(), "blocked"),
         ]);
-        let mut summary = match self.outcomes.is_empty() {
+        let mut summary = match self.writes.is_empty() {
             true if counts.is_empty() => "Nothing to write.".to_owned(),
             true => format!("Nothing was written: {counts}."),
-            false if self.outcomes.iter().all(|outcome| outcome.fate == Outcome::AlreadyDone) => {
+            false if self.writes.iter().all(|write| write.outcome == Outcome::AlreadyDone) => {
                 format!("Nothing was written: {counts}.")
             }
             false => format!("Applied {}: {counts}.", self.id),

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     forem::Stats,
-    ops::{Drafted, Listed, Overview, Standing, State},
+    ops::{Drafted, Listed, Overview, Standing, Visibility},
     text::printable,
 };
 
@@ -102,7 +102,7 @@ fn row(article: &Listed) -> Row {
     ]
 }
 
-impl State {
+impl Visibility {
     fn name(self) -> &'static str {
         match self {
             Self::Published => "published",
@@ -118,17 +118,18 @@ impl Overview {
         if self.articles.is_empty() {
             return format!("{} has no articles yet.", self.account);
         }
-        let states = [State::Published, State::Scheduled, State::Draft, State::Local].map(|state| {
-            let number = self.articles.iter().filter(|article| article.state == state).count();
-            (number, if state == State::Draft && number > 1 { "drafts" } else { state.name() })
-        });
+        let states = [Visibility::Published, Visibility::Scheduled, Visibility::Draft, Visibility::Local]
+            .map(|state| {
+                let number = self.articles.iter().filter(|article| article.state == state).count();
+                (number, if state == Visibility::Draft && number > 1 { "drafts" } else { state.name() })
+            });
         format!("{}: {}.", self.account, tally(states))
     }
 }
 
 impl Redact for Overview {
     fn redact(&mut self) {
-        for article in self.articles.iter_mut().filter(|article| article.state != State::Published) {
+        for article in self.articles.iter_mut().filter(|article| article.state != Visibility::Published) {
             (article.title, article.url) = (None, None);
         }
     }

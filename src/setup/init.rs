@@ -17,7 +17,7 @@ use crate::{
     forem::{Listing, Reader},
     git::Repo,
     ledger::Reason,
-    ops::{ApplyOptions, PlanOptions, Session, Survey, apply},
+    ops::{ApplyOptions, PlanOptions, Session, State, apply},
     plan::Plan,
     source::{BaseUrl, Config, Project, Workspace},
 };
@@ -123,9 +123,9 @@ fn root_for(dir: &Path, found: &Project) -> Result<PathBuf> {
 /// Returns the plan for the rest.
 pub fn record_bases(session: &Session) -> Result<Plan> {
     let mut rest = None;
-    let propose = |survey: &mut Survey| {
-        let plan = rest.insert(survey.plan(&PlanOptions::default())?);
-        survey.propose_plan(Plan { agreements: plan.agreements.clone(), ..survey.empty_plan() }, Reason::Init)
+    let propose = |state: &mut State| {
+        let plan = rest.insert(state.plan(&PlanOptions::default())?);
+        state.propose_plan(Plan { agreements: plan.agreements.clone(), ..state.empty_plan() }, Reason::Init)
     };
     apply(session, ApplyOptions::default(), propose, |_, _| Ok(()))?;
     Ok(rest.expect("every apply proposes"))

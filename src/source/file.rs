@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Problem, Result,
     content::{ArticleId, Content, Fields, Key, Misread, Node, Patch, Stamp, Value, read_username},
-    ledger::{Base, FileState},
+    ledger::{BaseRecord, FileState},
     text::Digest,
 };
 
@@ -212,7 +212,7 @@ impl ArticleFile {
     }
 }
 
-impl Base {
+impl BaseRecord {
     /// Whether this records `file` as it is now, with nothing unmet or disputed.
     pub fn is_record_of(&self, file: &ArticleFile) -> bool {
         self.origin.path == file.path

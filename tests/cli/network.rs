@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use byline::testing::{
-    ApiKey, ApplyOptions, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, Status,
-    Survey, Watch, Workspace, ops,
+    ApiKey, ApplyOptions, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, State,
+    Status, Watch, Workspace, ops,
     sandbox::{Fault, KEY, Options},
 };
 use serde_json::json;
@@ -97,9 +97,9 @@ fn a_long_run_stays_under_every_rate_limit() {
             );
         }
         let options = ApplyOptions { allow_bulk: true, ..ApplyOptions::default() };
-        let propose = |survey: &mut Survey| survey.propose_files(&PlanOptions::default());
+        let propose = |state: &mut State| state.propose_files(&PlanOptions::default());
         let run = ops::apply(&session, options, propose, |_, _| Ok(())).unwrap();
-        assert_eq!(run.outcomes.len(), writes);
+        assert_eq!(run.writes.len(), writes);
         assert_eq!(run.status(), Status::Done, "{run:?}");
     }
     assert_eq!(blog.writes().len(), 2 * ARTICLES);

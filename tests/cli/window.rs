@@ -6,8 +6,8 @@ use std::{
 };
 
 use byline::testing::{
-    ApiKey, ApplyOptions, Clock, Connection, Credentials, Http, PlanOptions, Reader, Run, Session, Status,
-    Survey, Watch, Workspace, ops,
+    ApiKey, ApplyOptions, Clock, Connection, Credentials, Http, PlanOptions, Reader, Run, Session, State,
+    Status, Watch, Workspace, ops,
     sandbox::{Fault, KEY, Logged, Options},
 };
 use insta::assert_snapshot;
@@ -58,7 +58,7 @@ impl Timed {
             Connection { host, key, transport, clock: self.clock.clone(), watch: Watch::default() };
         let session = Session::new(Workspace::discover(&self.blog.dir).unwrap(), Reader::new(connection));
         let options = ApplyOptions { allow_bulk: true, ..ApplyOptions::default() };
-        let propose = |survey: &mut Survey| survey.propose_files(&PlanOptions::default());
+        let propose = |state: &mut State| state.propose_files(&PlanOptions::default());
         ops::apply(&session, options, propose, |_, _| Ok(())).unwrap()
     }
 
@@ -99,7 +99,7 @@ fn the_window_holds_deep_into_a_long_run_and_after_a_429() {
     assert_eq!(timed.apply().status(), Status::Done);
     assert_eq!((stored_writes(&timed.blog), timed.blog.writes().len()), (70, 71));
     timed.assert_within_window();
-    assert!(timed.apply().outcomes.is_empty());
+    assert!(timed.apply().writes.is_empty());
 }
 
 #[test]

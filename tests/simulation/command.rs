@@ -7,7 +7,7 @@ use std::{
 
 use byline::testing::{
     ApiKey, ApplyOptions, Connection, Error, History, Outcome, Plan, PlanOptions, Proposal, PullOptions,
-    Reader, Result, Run, SavedPlan, Selector, Session, Survey, Workspace, ops, sandbox,
+    Reader, Result, Run, SavedPlan, Selector, Session, State, Workspace, ops, sandbox,
 };
 
 use crate::{
@@ -37,8 +37,8 @@ impl World {
         let mut state = self.state();
         let ending = match ended {
             Ok(Ok(Some(run))) => {
-                let fates: Vec<_> = run.outcomes.iter().map(|outcome| outcome.fate.to_string()).collect();
-                format!("{fates:?} {}", run.stopped.map(|error| error.message).unwrap_or_default())
+                let outcomes: Vec<_> = run.writes.iter().map(|write| write.outcome.to_string()).collect();
+                format!("{outcomes:?} {}", run.stopped.map(|error| error.message).unwrap_or_default())
             }
             Ok(Ok(None)) => "done".into(),
             Ok(Err(error)) => error.message,
@@ -105,7 +105,7 @@ impl Process {
     }
 
     pub fn plan(&self) -> Result<Plan> {
-        Survey::take(&self.session, None)?.plan(&PlanOptions::default())
+        State::take(&self.session, None)?.plan(&PlanOptions::default())
     }
 
     /// A create that was answered and never stored leaves a record of an article that does not exist.
@@ -122,7 +122,7 @@ impl Process {
     }
 
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
-        let propose = |survey: &mut Survey| survey.propose_files(options);
+        let propose = |state: &mut State| state.propose_files(options);
         ops::apply(&self.session, self.options(), propose, |_, proposal| {
             let planned = Planned { id: proposal.steps.id().into(), ..self.planned() };
             self.wire.run().plan = planned;
@@ -155,9 +155,9 @@ impl Process {
     }
 
     fn save_plan(&self) -> Result<()> {
-        let mut survey = Survey::take(&self.session, None)?;
-        let plan = survey.plan(&PlanOptions::default())?;
-        let saved = (self.planned(), survey.plan_file(&plan)?);
+        let mut state = State::take(&self.session, None)?;
+        let plan = state.plan(&PlanOptions::default())?;
+        let saved = (self.planned(), state.plan_file(&plan)?);
         self.world.state().saved_plan = Some(saved);
         Ok(())
     }
@@ -166,7 +166,7 @@ impl Process {
         let (planned, bytes) = self.world.state().saved_plan.clone().ok_or_else(|| Error::new("no plan"))?;
         let saved = SavedPlan::decode(&bytes).unwrap();
         self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
-        ops::apply(&self.session, self.options(), |survey| survey.propose_saved(&saved), |_, _| Ok(()))
+        ops::apply(&self.session, self.options(), |state| state.propose_saved(&saved), |_, _| Ok(()))
     }
 
     /// The user has chosen these files over the live articles that this run has read.
@@ -218,10 +218,10 @@ impl Process {
     fn rollback(&self, key: Key) -> Result<Run> {
         let last = self.world.state().traffic.stored.iter().rfind(|write| write.key == key).cloned();
         let article = self.selector(key)?;
-        let run = self.take_back(|survey| survey.rollback(&article, None))?;
+        let run = self.take_back(|state| state.rollback(&article, None))?;
 
         let mut state = self.world.state();
-        let is_verified = run.outcomes.iter().any(|outcome| outcome.fate == Outcome::Verified);
+        let is_verified = run.writes.iter().any(|write| write.outcome == Outcome::Verified);
         // Only of its own verified write is the checkout sure to know that it was the last.
         let last = last.filter(|write| write.is_verified && write.sender == state.checkouts[&self.at].dir);
         if let Some(expected) =
@@ -240,10 +240,10 @@ impl Process {
     fn undo(&self, age: usize) -> Result<Run> {
         let revisions = self.history()?.revisions;
         let rev = &revisions.get(age).or(revisions.last()).ok_or_else(|| Error::new("no history"))?.rev;
-        self.take_back(|survey| survey.undo(rev.as_str()))
+        self.take_back(|state| state.undo(rev.as_str()))
     }
 
-    fn take_back(&self, propose: impl FnMut(&mut Survey) -> Result<Proposal>) -> Result<Run> {
+    fn take_back(&self, propose: impl FnMut(&mut State) -> Result<Proposal>) -> Result<Run> {
         let posts = self.world.state().posts(self.at);
         let run = ops::apply(&self.session, self.options(), propose, |_, proposal| {
             let mut state = self.world.state();
@@ -268,15 +268,15 @@ impl Process {
     /// Checks what a run said and left in the ledger.
     fn check_report(&self, run: &Run, stored_before: usize) {
         let state = &mut *self.world.state();
-        for outcome in run.outcomes.iter().filter(|outcome| outcome.fate == Outcome::Verified) {
-            let key = key_in(&self.world.site.article(outcome.id.unwrap().0).unwrap().body_markdown);
+        for outcome in run.writes.iter().filter(|write| write.outcome == Outcome::Verified) {
+            let key = key_in(&self.world.site.article(write.id.unwrap().0).unwrap().body_markdown);
             let sender = &state.checkouts[&self.at].dir;
             let mut stored =
                 state.traffic.stored[stored_before..].iter_mut().filter(|write| write.key == key).peekable();
             if stored.peek().is_none() {
                 state
                     .oracle
-                    .fail(Rule::VerifiedMeansStored, format!("nothing was stored for {}", outcome.path));
+                    .fail(Rule::VerifiedMeansStored, format!("nothing was stored for {}", write.path));
             }
             stored.filter(|write| write.sender == *sender).for_each(|write| write.is_verified = true);
         }

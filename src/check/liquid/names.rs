@@ -12,7 +12,7 @@ const EMBEDS: &str = "asciinema bandcamp blogcast bluesky codepen codesandbox de
     podcast poll post reddit replit slideshare soundcloud speakerdeck spotify stackblitz stackery \
     stackexchange stackoverflow tag tweet twitch twitter twitter_timeline user vimeo wikipedia youtube";
 const OTHER_INLINE: &str = "agent_session cloudrun comment event feed livecodes neon netlify org_lead_form \
-    org_posts org_team slide survey user_subscription";
+    org_posts org_team slide state user_subscription";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TagKind {

@@ -8,7 +8,7 @@ use crate::{
     content::{ArticleId, Live},
     forem::{Listing, Reader, WINDOW},
     ledger::{Checkout, Folder},
-    ops::survey::{Observed, Survey},
+    ops::gather::{Refresh, State},
     plan::{SavedPlan, Write},
 };
 
@@ -33,7 +33,7 @@ enum Standing {
 }
 
 /// Reads the plan's articles again if someone took their time over the question.
-fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Result<()> {
+fn reread_if_old(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Result<()> {
     let writes = &plan.steps().writes;
     if writes.is_empty() || reader.clock().since(listing.last_answered_at()) <= WINDOW {
         return Ok(());
@@ -45,16 +45,16 @@ fn refresh(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Result<(
     }
 }
 
-pub fn admit<'p>(survey: &mut Survey, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
-    refresh(&survey.session.reader, &mut survey.observed.listing, plan)?;
-    let observed = &survey.observed;
+pub fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
+    reread_if_old(&state.session.reader, &mut state.refresh.listing, plan)?;
+    let refresh = &state.refresh;
     let writes = &plan.steps().writes;
-    let created = already_created(observed, plan);
+    let created = already_created(refresh, plan);
     let exists = |create: &Write| created.contains(create.file.path.as_str());
 
     let (mut done, mut pending, mut stale) = (Vec::new(), Vec::new(), Vec::new());
     for (write, source) in writes {
-        match standing(observed, plan, write, exists)? {
+        match standing(refresh, plan, write, exists)? {
             Standing::Done(outcome) => done.push(*outcome),
             Standing::Pending(before) => {
                 pending.push(Pending { write, source, before: before.map(|live| *live) })
@@ -66,7 +66,7 @@ pub fn admit<'p>(survey: &mut Survey, plan: &'p SavedPlan) -> Result<Admitted<'p
         // From the end of the server's list, since publishing a draft shifts only the rows after it.
         // Creates shift every row, and so come last.
         pending.sort_by_key(|next| {
-            Reverse(next.before.as_ref().and_then(|live| observed.listing.position(live.id())))
+            Reverse(next.before.as_ref().and_then(|live| refresh.listing.position(live.id())))
         });
         return Ok(Admitted { done, pending });
     }
@@ -75,8 +75,8 @@ pub fn admit<'p>(survey: &mut Survey, plan: &'p SavedPlan) -> Result<Admitted<'p
 }
 
 /// The paths of the plan's creates that someone has made since.
-fn already_created(observed: &Observed, plan: &SavedPlan) -> HashSet<String> {
-    let (steps, Observed { ledger, listing, .. }) = (plan.steps(), observed);
+fn already_created(refresh: &Refresh, plan: &SavedPlan) -> HashSet<String> {
+    let (steps, Refresh { ledger, listing, .. }) = (plan.steps(), refresh);
     let creates: Vec<_> = steps.creates().map(|create| (&create.fields, &create.payload)).collect();
     if creates.is_empty() {
         return HashSet::new();
@@ -88,26 +88,26 @@ fn already_created(observed: &Observed, plan: &SavedPlan) -> HashSet<String> {
 }
 
 fn standing(
-    observed: &Observed,
+    refresh: &Refresh,
     plan: &SavedPlan,
     write: &Write,
     exists: impl Fn(&Write) -> bool,
 ) -> Result<Standing> {
-    let Observed { ledger, listing, damage, .. } = observed;
+    let Refresh { ledger, listing, damage, .. } = refresh;
     let (path, folder) =
         (&write.file.path, write.target.as_ref().map_or(Folder::New, |target| Folder::Article(target.id)));
     if let Some(damage) = damage.iter().find(|damage| damage.folder == folder) {
         return Err(damage.clone().into());
     }
     if let Some(base) = ledger.written_by(plan.id(), path)? {
-        let fate = base
+        let outcome = base
             .agreement
             .fault
             .clone()
             .map_or(Outcome::AlreadyDone, |fault| Outcome::Unverified { cause: fault });
-        let outcome = WriteReport::new(path, write.target.is_none(), fate)
+        let report = WriteReport::new(path, write.target.is_none(), outcome)
             .stored(&base.name.rev, &base.agreement.live.article);
-        return Ok(Standing::Done(outcome.into()));
+        return Ok(Standing::Done(report.into()));
     }
     let Some(target) = &write.target else {
         return Ok(if exists(write) {

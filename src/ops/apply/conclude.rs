@@ -8,8 +8,8 @@ use crate::{
     content::{ArticleId, Key, Live, Part, Value},
     forem::{Listing, Reader, Receipt, Sent, lost_from_title},
     ledger::{Absence, Event, IntentRecord, Mismatch, NewRecord},
-    ops::survey::Observed,
-    plan::{Lookup, arrival, live_changes, mismatch, receipt_faults, written},
+    ops::gather::Refresh,
+    plan::{Lookup, live_changes, look_up, mismatch, receipt_faults, written},
 };
 
 /// How long an unanswered write is given to land before the second look.
@@ -18,7 +18,7 @@ const GRACE: Duration = Duration::from_secs(2);
 /// `answers` belong to the first of `writes`; the rest were never sent.
 pub fn conclude(
     reader: &Reader,
-    observed: &mut Observed,
+    refresh: &mut Refresh,
     writes: &[IntentRecord],
     answers: Vec<Sent>,
     run: &mut Run,
@@ -26,11 +26,11 @@ pub fn conclude(
     let sent: Vec<_> = writes.iter().zip(answers).collect();
     let mut taken: HashSet<ArticleId> =
         sent.iter().filter_map(|(_, answer)| Some(answer.receipt()?.live.id())).collect();
-    let read_back = read_back(reader, &mut observed.listing, &sent);
+    let read_back = read_back(reader, &mut refresh.listing, &sent);
 
     let mut records = Vec::new();
     for (write, answer) in &sent {
-        let (record, outcome) = match (answer, &read_back) {
+        let (record, report) = match (answer, &read_back) {
             (Sent::Rejected(cause), _) if write.before.is_some() => {
                 failed(write, Outcome::Rejected { cause: cause.clone() })
             }
@@ -42,24 +42,24 @@ pub fn conclude(
                 } else {
                     cause
                 };
-                (None, outcome(write, Outcome::Unverified { cause }))
+                (None, report(write, Outcome::Unverified { cause }))
             }
-            (Sent::Answered(receipt), Ok(())) => answered(write, receipt, observed),
+            (Sent::Answered(receipt), Ok(())) => answered(write, receipt, refresh),
             (Sent::Rejected(cause) | Sent::Lost(cause), Ok(())) => {
-                let arrival = arrival(write, &observed.listing, |id| {
-                    taken.contains(&id) || observed.ledger.is_created(id)
+                let lookup = look_up(write, &refresh.listing, |id| {
+                    taken.contains(&id) || refresh.ledger.is_created(id)
                 });
-                unanswered(write, arrival, cause, matches!(answer, Sent::Rejected(_)))
+                unanswered(write, lookup, cause, matches!(answer, Sent::Rejected(_)))
             }
         };
-        taken.extend(outcome.id);
+        taken.extend(report.id);
         records.extend(record);
-        run.outcomes.push(outcome);
+        run.writes.push(report);
     }
     for write in &writes[sent.len()..] {
-        let (record, outcome) = failed(write, Outcome::NotSent);
+        let (record, report) = failed(write, Outcome::NotSent);
         records.extend(record);
-        run.outcomes.push(outcome);
+        run.writes.push(report);
     }
     records
 }
@@ -80,7 +80,7 @@ fn read_back(reader: &Reader, listing: &mut Listing, sent: &[(&IntentRecord, Sen
     };
     look(listing)?;
     let is_overdue = |(write, answer): &&(&IntentRecord, Sent)| {
-        matches!(answer, Sent::Lost(_)) && matches!(arrival(write, listing, |_| false), Lookup::Absent)
+        matches!(answer, Sent::Lost(_)) && matches!(look_up(write, listing, |_| false), Lookup::Absent)
     };
     if sent.iter().any(is_overdue) && reader.wait(GRACE).is_ok() {
         look(listing)?;
@@ -88,8 +88,8 @@ fn read_back(reader: &Reader, listing: &mut Listing, sent: &[(&IntentRecord, Sen
     Ok(())
 }
 
-fn answered(write: &IntentRecord, receipt: &Receipt, observed: &Observed) -> Conclusion {
-    let listed = observed.listing.get(receipt.live.id());
+fn answered(write: &IntentRecord, receipt: &Receipt, refresh: &Refresh) -> Conclusion {
+    let listed = refresh.listing.get(receipt.live.id());
     let (intent, before, live) = (&write.intent, write.before.as_ref(), &receipt.live);
     let is_untouched = |listed: &Live| {
         before.is_some_and(|before| live_changes(before, listed).is_empty())
@@ -101,7 +101,7 @@ fn answered(write: &IntentRecord, receipt: &Receipt, observed: &Observed) -> Con
         return missing(write, Outcome::Unverified { cause });
     }
 
-    if left_no_trace(write, live) && !repeats_traceless_write(write, observed) {
+    if left_no_trace(write, live) && !repeats_traceless_write(write, refresh) {
         let cause = Absence::TagsUnchanged;
         return absent(write, cause.clone(), Outcome::Unverified { cause: cause.to_string() });
     }
@@ -138,20 +138,20 @@ fn left_no_trace(write: &IntentRecord, live: &Live) -> bool {
 }
 
 /// The same answer twice is taken for the server's decision.
-fn repeats_traceless_write(write: &IntentRecord, observed: &Observed) -> bool {
+fn repeats_traceless_write(write: &IntentRecord, refresh: &Refresh) -> bool {
     let is_same = |earlier: &&IntentRecord| {
         earlier.name.folder == write.name.folder && earlier.intent.fields == write.intent.fields
     };
-    observed
+    refresh
         .in_flight
         .iter()
         .filter(is_same)
-        .any(|earlier| observed.ledger.missing_cause(&earlier.name.rev) == Some(Absence::TagsUnchanged))
+        .any(|earlier| refresh.ledger.missing_cause(&earlier.name.rev) == Some(Absence::TagsUnchanged))
 }
 
-fn unanswered(write: &IntentRecord, arrival: Lookup, cause: &str, was_rejected: bool) -> Conclusion {
+fn unanswered(write: &IntentRecord, lookup: Lookup, cause: &str, was_rejected: bool) -> Conclusion {
     let cause = cause.to_owned();
-    match arrival {
+    match lookup {
         Lookup::Found(live, found) => {
             let fault = describe(&found).filter(|_| !was_rejected);
             // A refused create that still left an article is ours, and what it lacks is still to be written.
@@ -161,17 +161,17 @@ fn unanswered(write: &IntentRecord, arrival: Lookup, cause: &str, was_rejected: 
             };
             let (unmet, disputed) = found.disputed.into_iter().partition(is_unmet);
             let found = Mismatch { unmet, disputed };
-            let (record, mut outcome) = stored(write, live, found, fault);
+            let (record, mut report) = stored(write, live, found, fault);
             if was_rejected {
-                outcome.fate = Outcome::Rejected { cause };
-                outcome.notes.push(format!(
+                report.outcome = Outcome::Rejected { cause };
+                report.notes.push(format!(
                     "DEV made article {} all the same; the next apply carries on with it",
                     live.id()
                 ));
             } else {
-                outcome.notes.push(format!("the answer was lost ({cause}), but the write was found on DEV"));
+                report.notes.push(format!("the answer was lost ({cause}), but the write was found on DEV"));
             }
-            (record, outcome)
+            (record, report)
         }
         Lookup::Absent if was_rejected => missing(write, Outcome::Rejected { cause }),
         Lookup::Absent => missing(
@@ -186,32 +186,32 @@ fn unanswered(write: &IntentRecord, arrival: Lookup, cause: &str, was_rejected: 
 }
 
 fn stored(write: &IntentRecord, live: &Live, found: Mismatch, fault: Option<String>) -> Conclusion {
-    let fate = fault.clone().map_or(Outcome::Verified, |cause| Outcome::Unverified { cause });
-    let mut outcome = outcome(write, fate).stored(&write.name.rev, &live.meta);
+    let outcome = fault.clone().map_or(Outcome::Verified, |cause| Outcome::Unverified { cause });
+    let mut report = report(write, outcome).stored(&write.name.rev, &live.meta);
     if fault.is_none() {
-        outcome.notes = servers_changes(write, live);
+        report.notes = servers_changes(write, live);
     }
-    (Some(written(write, live, found, fault)), outcome)
+    (Some(written(write, live, found, fault)), report)
 }
 
-fn missing(write: &IntentRecord, fate: Outcome) -> Conclusion {
-    absent(write, Absence::Other(fate.to_string()), fate)
+fn missing(write: &IntentRecord, outcome: Outcome) -> Conclusion {
+    absent(write, Absence::Other(outcome.to_string()), outcome)
 }
 
-fn absent(write: &IntentRecord, cause: Absence, fate: Outcome) -> Conclusion {
+fn absent(write: &IntentRecord, cause: Absence, outcome: Outcome) -> Conclusion {
     let event = Event::Missing { cause };
-    (Some(NewRecord::outcome(&write.name, &write.origin, event)), outcome(write, fate))
+    (Some(NewRecord::outcome(&write.name, &write.origin, event)), report(write, outcome))
 }
 
-fn failed(write: &IntentRecord, fate: Outcome) -> Conclusion {
-    let event = Event::Failed { cause: fate.to_string() };
-    (Some(NewRecord::outcome(&write.name, &write.origin, event)), outcome(write, fate))
+fn failed(write: &IntentRecord, outcome: Outcome) -> Conclusion {
+    let event = Event::Failed { cause: outcome.to_string() };
+    (Some(NewRecord::outcome(&write.name, &write.origin, event)), report(write, outcome))
 }
 
-fn outcome(write: &IntentRecord, fate: Outcome) -> WriteReport {
+fn report(write: &IntentRecord, outcome: Outcome) -> WriteReport {
     WriteReport {
         id: write.name.folder.id(),
-        ..WriteReport::new(&write.origin.path, write.before.is_none(), fate)
+        ..WriteReport::new(&write.origin.path, write.before.is_none(), outcome)
     }
 }
 

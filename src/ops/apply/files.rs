@@ -38,9 +38,9 @@ pub fn put_back_refused(
     edits: &[FileEdit],
     run: Result<Run>,
 ) -> Result<Run> {
-    let outcomes = run.iter().flat_map(|run| &run.outcomes);
+    let outcomes = run.iter().flat_map(|run| &run.writes);
     let refused: HashSet<_> =
-        outcomes.filter(|outcome| outcome.stored_nothing()).map(|outcome| &outcome.path).collect();
+        outcomes.filter(|report| report.stored_nothing()).map(|report| &report.path).collect();
     let refused: Vec<_> =
         edits.iter().filter(|edit| run.is_err() || refused.contains(&edit.path)).cloned().collect();
     // Under `--push` no record has amended the commit, so it still needs its subject.

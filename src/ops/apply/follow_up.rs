@@ -7,24 +7,22 @@ use crate::{
     Result,
     content::{Content, Live, Patch, Payload},
     ledger::{Checkout, FileState, Folder, Reason},
-    ops::survey::Observed,
+    ops::gather::Refresh,
     plan::{FileVersion, SavedPlan, Steps, Target, Write, live_changes},
 };
 
 /// A plan that swaps the stand-in addresses for the real ones, and changes nothing else.
-pub fn plan(first: &SavedPlan, run: &Run, observed: &Observed) -> Result<Option<SavedPlan>> {
+pub fn plan(first: &SavedPlan, run: &Run, refresh: &Refresh) -> Result<Option<SavedPlan>> {
     if run.stopped.is_some() {
         return Ok(None);
     }
-    let stored = run
-        .outcomes
-        .iter()
-        .filter_map(|outcome| Some((outcome.path.as_str(), observed.listing.get(outcome.id?)?)));
+    let stored =
+        run.writes.iter().filter_map(|report| Some((report.path.as_str(), refresh.listing.get(report.id?)?)));
     let stored: HashMap<&str, &Live> = stored.collect();
     let mut writes = Vec::new();
     for (write, source) in first.steps().writes.iter().filter(|(write, _)| write.links.is_some()) {
         writes.extend(
-            second_write(first.id(), write, &stored, observed)?.map(|write| (write, Checkout::clone(source))),
+            second_write(first.id(), write, &stored, refresh)?.map(|write| (write, Checkout::clone(source))),
         );
     }
     let Steps { time, host, account, .. } = first.steps();
@@ -48,9 +46,9 @@ fn second_write(
     run: &str,
     write: &Write,
     stored: &HashMap<&str, &Live>,
-    observed: &Observed,
+    refresh: &Refresh,
 ) -> Result<Option<Write>> {
-    let ledger = &observed.ledger;
+    let ledger = &refresh.ledger;
     let (Some(links), Some(&live)) = (&write.links, stored.get(write.file.path.as_str())) else {
         return Ok(None);
     };
@@ -94,17 +92,17 @@ impl Run {
             Err(error) => return self.stop(error.context("the links were not filled in")),
         };
         let mut by_path: HashMap<_, _> =
-            self.outcomes.iter_mut().map(|outcome| (outcome.path.clone(), outcome)).collect();
-        for later in second.outcomes {
-            let Some(outcome) = by_path.get_mut(&later.path) else { continue };
-            match (later.fate, later.rev) {
+            self.writes.iter_mut().map(|report| (report.path.clone(), report)).collect();
+        for later in second.writes {
+            let Some(report) = by_path.get_mut(&later.path) else { continue };
+            match (later.outcome, later.rev) {
                 (Outcome::Verified, Some(rev)) => {
-                    outcome.notes.push(format!("its links were filled in by rev {rev}"))
+                    report.notes.push(format!("its links were filled in by rev {rev}"))
                 }
                 (Outcome::NotSent, _) => {
-                    outcome.notes.push("its links are not filled in yet; apply again".to_owned())
+                    report.notes.push("its links are not filled in yet; apply again".to_owned())
                 }
-                (fate, _) => outcome.fate = fate,
+                (outcome, _) => report.outcome = outcome,
             }
         }
         if let Some(error) = second.stopped {

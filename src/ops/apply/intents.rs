@@ -8,8 +8,8 @@ use crate::{
         Operation, Origin, Role,
     },
     ops::{
+        gather::{Refresh, State},
         session::Session,
-        survey::{Observed, Survey},
     },
     plan::{Agreed, FileVersion, SavedPlan, Target},
     source::Workspace,
@@ -17,13 +17,13 @@ use crate::{
 
 /// An intent for each of the `pending` writes, and a base for each of the plan's agreements.
 pub fn prepare(
-    survey: &Survey,
+    state: &State,
     plan: &SavedPlan,
     pending: Vec<Pending>,
     was_planned_here: bool,
 ) -> Result<(Vec<NewIntent>, Vec<NewRecord>)> {
-    let Observed { ledger, listing, .. } = &survey.observed;
-    let origin = |file, target, source| origin(survey.session, plan, file, target, source, was_planned_here);
+    let Refresh { ledger, listing, .. } = &state.refresh;
+    let origin = |file, target, source| origin(state.session, plan, file, target, source, was_planned_here);
     // The plan may have known records that this checkout does not.
     let number = |target: &Target| ledger.next_number(Folder::Article(target.id)).max(target.next_number);
 

@@ -17,7 +17,7 @@ pub use self::{
     files::FileEdit,
     run::{Outcome, Run, WriteReport},
 };
-use super::{proposal::Proposal, session::Session, survey::Survey};
+use super::{gather::State, proposal::Proposal, session::Session};
 use crate::{
     Error, Result, Status,
     forem::Progress,
@@ -39,62 +39,62 @@ pub struct ApplyOptions {
 pub fn apply<'s, E: From<Error>>(
     session: &'s Session,
     options: ApplyOptions,
-    mut propose: impl FnMut(&mut Survey<'s>) -> Result<Proposal, E>,
-    mut approve: impl FnMut(&Survey, &Proposal) -> Result<(), E>,
+    mut propose: impl FnMut(&mut State<'s>) -> Result<Proposal, E>,
+    mut approve: impl FnMut(&State, &Proposal) -> Result<(), E>,
 ) -> Result<Run, E> {
     let workspace = &session.workspace;
     let mut lock = (!options.locks_late).then(|| workspace.recorder(options.push)).transpose()?;
-    let (mut recorder, mut survey, proposal) = loop {
+    let (mut recorder, mut state, proposal) = loop {
         let tips = workspace.ledger_tips()?;
-        let mut survey = Survey::take(session, lock.as_ref())?;
-        let proposal = propose(&mut survey)?;
+        let mut state = State::take(session, lock.as_ref())?;
+        let proposal = propose(&mut state)?;
         if !options.allow_bulk {
             proposal.plan.ensure_not_bulk()?;
         }
-        approve(&survey, &proposal)?;
+        approve(&state, &proposal)?;
         if let Some(recorder) = lock.take() {
-            break (recorder, survey, proposal);
+            break (recorder, state, proposal);
         }
         let recorder = workspace.recorder(options.push)?;
         if workspace.ledger_tips()? == tips {
-            break (recorder, survey, proposal);
+            break (recorder, state, proposal);
         }
         // Another run came before the lock, so what was approved may be out of date.
         lock = Some(recorder);
     };
 
     // A plan that has gone stale changes no file, and a file whose write is refused is put back.
-    let admitted = admit(&mut survey, &proposal.steps)?;
+    let admitted = admit(&mut state, &proposal.steps)?;
     files::edit(workspace, &mut recorder, &proposal.edits)?;
-    let run = write(&mut survey, &mut recorder, &proposal, &proposal.steps, admitted);
+    let run = write(&mut state, &mut recorder, &proposal, &proposal.steps, admitted);
     let mut run = files::put_back_refused(workspace, &mut recorder, &proposal.edits, run)?;
 
     // Links to articles that have only now got their address take a second write.
-    let second = follow_up::plan(&proposal.steps, &run, &survey.observed).and_then(|steps| {
+    let second = follow_up::plan(&proposal.steps, &run, &state.refresh).and_then(|steps| {
         let Some(steps) = steps else { return Ok(None) };
-        let admitted = admit(&mut survey, &steps)?;
-        write(&mut survey, &mut recorder, &proposal, &steps, admitted).map(Some)
+        let admitted = admit(&mut state, &steps)?;
+        write(&mut state, &mut recorder, &proposal, &steps, admitted).map(Some)
     });
     run.absorb(second);
     Ok(run)
 }
 
 fn write(
-    survey: &mut Survey,
+    state: &mut State,
     recorder: &mut Recorder,
     proposal: &Proposal,
     steps: &SavedPlan,
     admitted: Admitted,
 ) -> Result<Run> {
-    let session = survey.session;
-    let (intents, agreements) = intents::prepare(survey, steps, admitted.pending, proposal.was_planned_here)?;
-    let recovered = std::mem::take(&mut survey.observed.recovered);
+    let session = state.session;
+    let (intents, agreements) = intents::prepare(state, steps, admitted.pending, proposal.was_planned_here)?;
+    let recovered = std::mem::take(&mut state.refresh.recovered);
     let mut run = Run::new(steps, admitted.done, agreements.len(), recovered.len());
     let writes: Vec<_> = intents.iter().map(|intent| intent.record().clone()).collect();
 
     // Snapshot.
     if steps.steps().reason != Reason::FillInLinks {
-        recorder.catch_up(survey.ledger(), |id| survey.path_of(id))?;
+        recorder.catch_up(state.ledger(), |id| state.path_of(id))?;
     }
     let leased_at = session.now();
     let snapshots = recorder
@@ -106,21 +106,21 @@ fn write(
 
     // Check and send, one write after another.
     let sender =
-        Sender::new(&session.reader, recorder, &mut survey.observed, steps.steps().newcomers(), leased_at);
+        Sender::new(&session.reader, recorder, &mut state.refresh, steps.steps().newcomers(), leased_at);
     let (answers, stopped) = sender.send_all(snapshots, &writes);
     run.stopped = stopped;
 
     // Read back, and record.
     session.reader.watch().tell(Progress::Verifying);
-    let outcomes = conclude(&session.reader, &mut survey.observed, &writes, answers, &mut run);
+    let outcomes = conclude(&session.reader, &mut state.refresh, &writes, answers, &mut run);
     if let Err(error) = recorder.record(&outcomes) {
         run.stop(outcomes_not_stored(error));
     }
     if steps.steps().writes.iter().any(|(write, _)| write.links.is_some()) {
         let records = writes.iter().map(IntentRecord::with_texts).chain(outcomes);
-        records.for_each(|record| survey.observed.ledger.assume(&record));
+        records.for_each(|record| state.refresh.ledger.assume(&record));
     }
-    run.outcomes.sort_by(|a, b| a.path.cmp(&b.path));
+    run.writes.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(run)
 }
 

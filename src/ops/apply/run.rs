@@ -17,7 +17,7 @@ pub struct Run {
     /// The plan's id, which names the run in the history.
     pub id: String,
     /// One for each write of the plan, in order of path.
-    pub outcomes: Vec<WriteReport>,
+    pub writes: Vec<WriteReport>,
     /// How many agreements were recorded.
     pub agreements: usize,
     /// How many outcomes of earlier runs were recorded.
@@ -39,7 +39,7 @@ pub struct WriteReport {
     #[serde(skip)]
     pub live: Option<Metadata>,
     #[serde(flatten)]
-    pub fate: Outcome,
+    pub outcome: Outcome,
     pub notes: Vec<String>,
 }
 
@@ -60,13 +60,13 @@ pub enum Outcome {
 }
 
 impl Run {
-    pub fn new(plan: &SavedPlan, outcomes: Vec<WriteReport>, agreements: usize, recovered: usize) -> Self {
+    pub fn new(plan: &SavedPlan, writes: Vec<WriteReport>, agreements: usize, recovered: usize) -> Self {
         let (id, blocked) = (plan.id().to_owned(), plan.steps().blocked.clone());
-        Self { id, outcomes, agreements, recovered, blocked, stopped: None }
+        Self { id, writes, agreements, recovered, blocked, stopped: None }
     }
 
     pub fn status(&self) -> Status {
-        let outcomes = self.outcomes.iter().map(|outcome| match outcome.fate {
+        let outcomes = self.writes.iter().map(|report| match report.outcome {
             Outcome::Verified | Outcome::AlreadyDone | Outcome::NotSent => Status::Done,
             Outcome::Rejected { .. } => Status::Failed,
             Outcome::Unverified { .. } => Status::Unverified,
@@ -88,11 +88,11 @@ impl Run {
 impl WriteReport {
     /// For certain, unlike a write that was lost and may still land.
     pub fn stored_nothing(&self) -> bool {
-        self.rev.is_none() && matches!(self.fate, Outcome::Rejected { .. } | Outcome::NotSent)
+        self.rev.is_none() && matches!(self.outcome, Outcome::Rejected { .. } | Outcome::NotSent)
     }
 
-    pub fn new(path: &str, is_create: bool, fate: Outcome) -> Self {
-        Self { path: path.to_owned(), is_create, id: None, rev: None, live: None, fate, notes: Vec::new() }
+    pub fn new(path: &str, is_create: bool, outcome: Outcome) -> Self {
+        Self { path: path.to_owned(), is_create, id: None, rev: None, live: None, outcome, notes: Vec::new() }
     }
 
     pub fn stored(self, rev: &Rev, live: &Metadata) -> Self {

@@ -9,7 +9,7 @@ use crate::{
     content::ArticleId,
     forem::{Cleared, Delivery, Progress, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
     ledger::{IntentRecord, LEASE, Recorder, Snapshotted},
-    ops::survey::Observed,
+    ops::gather::Refresh,
     plan::Newcomers,
 };
 
@@ -24,7 +24,7 @@ pub struct Sender<'a, 'r, 's> {
     reader: &'a Reader,
     writer: Writer<'a>,
     recorder: &'a mut Recorder<'r>,
-    observed: &'a mut Observed<'s>,
+    refresh: &'a mut Refresh<'s>,
     newcomers: Newcomers,
     leased_at: Timestamp,
 }
@@ -33,11 +33,11 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
     pub fn new(
         reader: &'a Reader,
         recorder: &'a mut Recorder<'r>,
-        observed: &'a mut Observed<'s>,
+        refresh: &'a mut Refresh<'s>,
         newcomers: Newcomers,
         leased_at: Timestamp,
     ) -> Self {
-        Self { reader, writer: Writer::new(reader), recorder, observed, newcomers, leased_at }
+        Self { reader, writer: Writer::new(reader), recorder, refresh, newcomers, leased_at }
     }
 
     /// The answers to the first of `snapshots`, and why the others were not sent. `writes` are their records.
@@ -65,7 +65,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
     /// A job that announced the same write may be slow rather than dead. It looks at the ledger again within
     /// its lease, and then finds this run's intent and stops.
     fn wait_for_other_jobs(&self, writes: &[IntentRecord]) -> Result<()> {
-        let Observed { ledger, in_flight, .. } = &*self.observed;
+        let Refresh { ledger, in_flight, .. } = &*self.refresh;
         let is_contested = |ours: &IntentRecord| {
             // The lock shows that this clone's own earlier runs are over.
             let mut theirs = in_flight
@@ -105,13 +105,13 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
             self.reader.wait(
                 self.writer
                     .delay(&pending[0])
-                    .saturating_sub(self.observed.listing.latency().saturating_add(READ_MARGIN)),
+                    .saturating_sub(self.refresh.listing.latency().saturating_add(READ_MARGIN)),
             )?;
             self.renew_lease(pending)?;
             let upcoming = pending.iter().take(if slow_reads == 0 { WRITES_PER_READ } else { 1 });
             match &upcoming.map_while(|write| write.name.folder.id()).collect::<Vec<ArticleId>>()[..] {
-                [] => self.observed.listing.recheck_newest(self.reader)?,
-                ids => self.observed.listing.recheck(self.reader, ids)?,
+                [] => self.refresh.listing.recheck_newest(self.reader)?,
+                ids => self.refresh.listing.recheck(self.reader, ids)?,
             }
             slow_reads += 1;
         }
@@ -122,7 +122,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
         write: Snapshotted,
         IntentRecord { intent, origin, .. }: &IntentRecord,
     ) -> Result<Cleared> {
-        let (listing, is_create) = (&self.observed.listing, intent.before.is_none());
+        let (listing, is_create) = (&self.refresh.listing, intent.before.is_none());
         let has_lookalike =
             is_create && self.newcomers.have(&[(&intent.fields, &intent.payload)], listing) == [true];
         listing.clear(write).filter(|_| !has_lookalike).ok_or_else(|| {

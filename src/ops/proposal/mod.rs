@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use self::rewrite::Rewrite;
 use super::{
     apply::FileEdit,
-    survey::{PlanOptions, Survey, Tracked},
+    gather::{PlanOptions, State, Tracked},
 };
 use crate::{
     Error, Result,
@@ -39,7 +39,7 @@ impl Proposal {
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Proposes what `plan` says, and no change to any file.
     pub fn propose_plan(&self, plan: Plan, reason: Reason) -> Result<Proposal> {
         let subject = if let [change] = &plan.changes[..] { Some(change.path.clone()) } else { None };
@@ -64,7 +64,7 @@ impl Survey<'_> {
         let steps = saved.steps();
         let targets = steps.writes.iter().flat_map(|(write, _)| &write.target);
         let targets = targets.chain(steps.agreements.iter().map(|(agreed, _)| &agreed.target));
-        self.observed.listing.find(&self.session.reader, targets.map(|target| target.id))?;
+        self.refresh.listing.find(&self.session.reader, targets.map(|target| target.id))?;
         if steps.creates().next().is_some() {
             self.complete()?;
         }
@@ -174,7 +174,7 @@ impl Survey<'_> {
 
     /// Whether all that applying `proposal` does is to record what became of writes that were cut off.
     pub fn only_settles(&self, proposal: &Proposal) -> bool {
-        proposal.plan.changes.is_empty() && !self.observed.recovered.is_empty()
+        proposal.plan.changes.is_empty() && !self.refresh.recovered.is_empty()
     }
 
     fn lacks_file(&self, id: ArticleId) -> Error {

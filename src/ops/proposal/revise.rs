@@ -6,20 +6,20 @@ use crate::{
     Error, Result,
     content::{ArticleId, Content, Key, Live, Part, Patch, Value, body_meaning, merge_bodies},
     forem::{carry_labels, drop_labels, same_but_for_labels},
-    ledger::{Base, Reason},
+    ledger::{BaseRecord, Reason},
     ops::{
+        gather::{State, Tracked},
         new_file::{clean_content, file_text},
-        survey::{Survey, Tracked},
     },
     plan::{Comparison, Note, has_name_of},
     source::{ArticleFile, Selection, Selector},
     text::{Labels, Merged},
 };
 
-impl Survey<'_> {
+impl State<'_> {
     /// The live article `id`, looked for in the whole account.
     pub fn live(&mut self, id: ArticleId) -> Result<&Live> {
-        self.observed.listing.find(&self.session.reader, [id])?;
+        self.refresh.listing.find(&self.session.reader, [id])?;
         self.listing().get(id).ok_or_else(|| {
             Error::new(format!(
                 "article {id} is not among the articles of {}",
@@ -48,9 +48,10 @@ impl Survey<'_> {
     pub fn compose(&mut self, content: &Content) -> Result<Proposal> {
         self.complete()?;
         let now = self.session.now();
-        let rival = self.listing().iter().find(|live| has_name_of(&content.fields, live));
-        let rival = rival.map(|live| (live.id(), Comparison::new(content, live, None, now).edit.is_empty()));
-        if let Some((id, is_the_same)) = rival {
+        let namesake = self.listing().iter().find(|live| has_name_of(&content.fields, live));
+        let namesake =
+            namesake.map(|live| (live.id(), Comparison::new(content, live, None, now).edit.is_empty()));
+        if let Some((id, is_the_same)) = namesake {
             if is_the_same {
                 return self.revise(id, &Patch::default());
             }
@@ -73,12 +74,12 @@ impl Survey<'_> {
     }
 
     /// The writes that `is_match` says were made for a request, and that nothing has followed since.
-    pub fn written_for(&self, is_match: impl Fn(&str) -> bool) -> Vec<&Base> {
+    pub fn written_for(&self, is_match: impl Fn(&str) -> bool) -> Vec<&BaseRecord> {
         self.bases.values().filter(|base| base.origin.request.as_deref().is_some_and(&is_match)).collect()
     }
 
     /// Whether nobody has changed the article since `base`.
-    pub fn is_as_recorded(&self, base: &Base) -> bool {
+    pub fn is_as_recorded(&self, base: &BaseRecord) -> bool {
         self.listing().get(base.id()).is_some_and(|live| self.describes(base, live))
     }
 

@@ -3,7 +3,7 @@
 use crate::{
     Result,
     content::{Key, Live, Patch, Value, body_meaning},
-    ops::survey::{Moment, Survey},
+    ops::gather::{Moment, State},
     plan::Note,
     source::ArticleFile,
 };
@@ -28,7 +28,7 @@ impl Rewrite {
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// `file` with those parts of `wanted` that it does not have yet, and that the API can still set.
     pub fn rewrite(
         &self,

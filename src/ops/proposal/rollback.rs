@@ -5,17 +5,17 @@ use crate::{
     Error, Result,
     content::{ArticleId, Content, Key, Live, Part, Patch, Value, merge_bodies},
     forem::same_but_for_labels,
-    ledger::{Base, Folder, Kind, Reason},
+    ledger::{BaseRecord, Folder, Kind, Reason},
     ops::{
+        gather::{Moment, State},
         history::{self, Named},
-        survey::{Moment, Survey},
     },
     plan::{Note, same},
     source::{ArticleFile, Selection, Selector},
     text::{Labels, Merged},
 };
 
-impl Survey<'_> {
+impl State<'_> {
     /// Back to before the article's last write, or to what the revision `to` left live.
     pub fn rollback(&mut self, article: &Selector, to: Option<&str>) -> Result<Proposal> {
         let id = self.only_match(article)?;
@@ -158,8 +158,8 @@ fn unknown_before(file: &ArticleFile, key: Key) -> Note {
     Note::new(&file.path, format!("`{key}` stays as it is, since DEV never showed what it was before"))
 }
 
-impl Survey<'_> {
-    fn last_write(&self, id: ArticleId, path: &str) -> Result<Base> {
+impl State<'_> {
+    fn last_write(&self, id: ArticleId, path: &str) -> Result<BaseRecord> {
         let names = self.ledger().names(Folder::Article(id)).rev().filter(|name| name.kind == Kind::Written);
         let mut writes = names.filter_map(|name| self.ledger().agreement(name).transpose());
         // Filling in links finishes the write before it.
@@ -171,7 +171,7 @@ impl Survey<'_> {
         })
     }
 
-    fn revision_of(&self, id: ArticleId, name: &str) -> Result<Base> {
+    fn revision_of(&self, id: ArticleId, name: &str) -> Result<BaseRecord> {
         let mut writes = history::writes_named(self.ledger(), name)?.writes.into_iter();
         writes.find(|write| write.id() == id).ok_or_else(|| {
             Error::new(format!("{name} did not write article {id}"))
@@ -181,7 +181,7 @@ impl Survey<'_> {
 
     /// What `write` left live. Only the next write's snapshot has the labels that DEV added afterwards, and
     /// DEV may choose others if the fences are sent bare again.
-    fn left_by(&self, write: &Base) -> Result<Live> {
+    fn left_by(&self, write: &BaseRecord) -> Result<Live> {
         let (ledger, mut left) = (self.ledger(), self.ledger().live_at(write)?);
         let next = ledger
             .names(write.name.folder)
@@ -196,7 +196,7 @@ impl Survey<'_> {
     }
 
     /// What `write` replaced; `None` if it created the article.
-    fn before(&self, file: &ArticleFile, write: &Base) -> Result<Option<Moment>> {
+    fn before(&self, file: &ArticleFile, write: &BaseRecord) -> Result<Option<Moment>> {
         let ledger = self.ledger();
         let Some(live) = history::intent_of(ledger, write)?.before else { return Ok(None) };
         let followed =

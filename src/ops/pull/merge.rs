@@ -4,9 +4,9 @@ use crate::{
     Problem, Result,
     content::{Content, Fields, Key, Live, Part, Patch, Stamp, Value, merge_bodies},
     forem::fields::labels,
-    ledger::Base,
-    ops::survey::Survey,
-    plan::{Baseline, Comparison},
+    ledger::BaseRecord,
+    ops::gather::State,
+    plan::{Base, Comparison},
     source::{ArticleFile, Document},
     text::{self, Labels, Merged},
 };
@@ -21,15 +21,9 @@ pub struct Merge {
     pub dropped_description: bool,
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Without an ancestor, every difference is a conflict.
-    pub fn merge(
-        &self,
-        file: &ArticleFile,
-        live: &Live,
-        ancestor: Option<&Baseline>,
-        labels: Labels,
-    ) -> Merge {
+    pub fn merge(&self, file: &ArticleFile, live: &Live, ancestor: Option<&Base>, labels: Labels) -> Merge {
         let comparison = Comparison::new(&file.content, live, ancestor, self.session.now());
         let mut parts = match ancestor {
             Some(_) => comparison.live_changed.clone(),
@@ -52,7 +46,7 @@ impl Survey<'_> {
                 Some(wanted) => key.same(wanted, &actual.fields[&key]),
                 None => value.is_unset(),
             };
-            let had = |ancestor: &Baseline| ancestor.file.fields.get(&key).cloned().unwrap_or(Value::Empty);
+            let had = |ancestor: &Base| ancestor.file.fields.get(&key).cloned().unwrap_or(Value::Empty);
             let is_untouched = ancestor.is_some_and(|ancestor| {
                 key.same(&had(ancestor), file.content.get(key).unwrap_or(&Value::Empty))
             });
@@ -86,8 +80,8 @@ impl Survey<'_> {
         &self,
         file: &ArticleFile,
         live: &Live,
-        unseen: &Base,
-        ancestor: Option<&Baseline>,
+        unseen: &BaseRecord,
+        ancestor: Option<&Base>,
     ) -> Fields {
         let mut content = Content { fields: unseen.agreement.file.fields.clone(), ..Content::default() };
         content.fields.retain(|key, value| {

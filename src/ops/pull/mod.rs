@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use self::merge::{Merge, merged_text};
 use super::{
+    gather::{BaseError, State, Tracked},
     session::Session,
-    survey::{BaselineError, Survey, Tracked},
 };
 use crate::{
     Problem, Result, Status,
     content::{ArticleId, Live, Part},
     ledger::{FileState, Folder, Kind, Mismatch, Seen},
-    plan::{Baseline, Comparison, Difference, Identity, Note, has_moved_since_pull, live_changes},
+    plan::{Base, Comparison, Difference, Identity, Note, has_moved_since_pull, live_changes},
     source::{ArticleFile, Document, Handle, Selection, Selector, conflict},
     text::Labels,
 };
@@ -58,29 +58,29 @@ pub enum PullResult {
 
 pub fn pull(session: &Session, options: &PullOptions) -> Result<Pulled> {
     let _lock = session.workspace.repo.lock()?;
-    let mut survey = Survey::take(session, None)?;
-    survey.ensure_matched(&options.only)?;
+    let mut state = State::take(session, None)?;
+    state.ensure_matched(&options.only)?;
     let only = Selection::new(&options.only);
-    let changed = survey.choose_bases(&only)?;
+    let changed = state.choose_bases(&only)?;
     let is_selected = |path: &str| only.selects(Handle::of_file(path));
-    let problems = survey.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
-    let notes = Vec::from_iter(survey.skipped_note(&only));
+    let problems = state.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
+    let notes = Vec::from_iter(state.skipped_note(&only));
     let mut pulled = Pulled { problems, notes, ..Pulled::default() };
-    for tracked in survey.tracked().filter(|tracked| only.selects(tracked.handles())) {
+    for tracked in state.tracked().filter(|tracked| only.selects(tracked.handles())) {
         match (tracked.identity, tracked.live) {
             (Identity::Unknown(problem) | Identity::Doubtful(_, problem), _) => {
                 pulled.problems.push(Problem::clone(problem))
             }
             (_, Some(live)) if options.skip_drafts && !live.meta.is_public(session.now()) => {
-                let base = survey.bases.get(&live.id());
-                if base.is_some_and(|base| !survey.describes(base, live)) {
+                let base = state.bases.get(&live.id());
+                if base.is_some_and(|base| !state.describes(base, live)) {
                     let message =
                         "edited on DEV and left out, since it is not public; run `byline pull` yourself";
                     pulled.notes.push(Note::new(&tracked.file.path, message));
                 }
             }
             (_, Some(live)) if changed.contains(&live.id()) => {
-                survey.pull_article(tracked, live, options.keep_file, &mut pulled)?;
+                state.pull_article(tracked, live, options.keep_file, &mut pulled)?;
             }
             _ => {}
         }
@@ -96,7 +96,7 @@ impl Pulled {
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     fn pull_article(
         &self,
         tracked: Tracked,
@@ -112,8 +112,8 @@ impl Survey<'_> {
         let stamp = self.stamp(live);
         let baseline = match self.baseline(tracked) {
             Ok(baseline) => baseline,
-            Err(BaselineError::Other(error)) => return Err(error),
-            Err(BaselineError::Damaged(damage)) => {
+            Err(BaseError::Other(error)) => return Err(error),
+            Err(BaseError::Damaged(damage)) => {
                 pulled.problems.push(damage.problem(Some(&file.path)));
                 return Ok(());
             }
@@ -199,7 +199,7 @@ impl Survey<'_> {
     }
 
     /// `baseline` as it would be had the file agreed with `pulled`.
-    fn pulled_baseline(&self, file: &ArticleFile, pulled: Live, baseline: Option<Baseline>) -> Baseline {
+    fn pulled_baseline(&self, file: &ArticleFile, pulled: Live, baseline: Option<Base>) -> Base {
         let (mut content, file_text) = (pulled.content(), file.text().to_owned());
         if let Some(baseline) = baseline {
             let moved = live_changes(&baseline.live, &pulled);
@@ -209,11 +209,11 @@ impl Survey<'_> {
         }
         let file =
             FileState { body_sha256: content.body_digest(), fields: content.fields, ..FileState::new(file) };
-        Baseline { file, file_text, live: pulled, replaced: None, mismatch: Mismatch::default() }
+        Base { file, file_text, live: pulled, replaced: None, mismatch: Mismatch::default() }
     }
 
     /// The newest base that this checkout has seen.
-    fn seen_baseline(&self, file: &ArticleFile, id: ArticleId) -> Result<Option<Baseline>> {
+    fn seen_baseline(&self, file: &ArticleFile, id: ArticleId) -> Result<Option<Base>> {
         let names = self.ledger().names(Folder::Article(id)).rev();
         for name in names.filter(|name| matches!(name.kind, Kind::Base | Kind::Written)) {
             if let Some(base) = self.ledger().agreement(name)?

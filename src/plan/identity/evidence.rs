@@ -9,7 +9,7 @@ use super::{
 use crate::{
     content::{ArticleId, Fields, Key, Live, Metadata},
     forem::{Listing, Stored, Token, stored_title},
-    ledger::Base,
+    ledger::BaseRecord,
     source::ArticleFile,
     text::Digest,
 };
@@ -48,7 +48,7 @@ pub enum Name {
 pub struct Article<'a> {
     pub id: ArticleId,
     pub live: Option<&'a Live>,
-    pub base: Option<&'a Base>,
+    pub base: Option<&'a BaseRecord>,
 }
 
 /// A file, by its position, and an article that it may be.

@@ -22,7 +22,7 @@ use crate::{
     check::duplicate_id,
     content::ArticleId,
     forem::Listing,
-    ledger::{Base, Damage, Folder},
+    ledger::{BaseRecord, Damage, Folder},
     source::ArticleFile,
     text::Digest,
 };
@@ -45,9 +45,9 @@ pub struct Identified {
 
 /// What the ledger and the work tree say, besides the files themselves.
 pub struct Known<'a> {
-    pub bases: &'a BTreeMap<ArticleId, Base>,
+    pub bases: &'a BTreeMap<ArticleId, BaseRecord>,
     /// The bases of the server's other accounts.
-    pub foreign: &'a BTreeMap<ArticleId, Base>,
+    pub foreign: &'a BTreeMap<ArticleId, BaseRecord>,
     /// The files that are plainly the article recorded at their path, by position: see [`is_in_place`].
     pub in_place: &'a HashMap<usize, ArticleId>,
     /// For every other base, the bodies that its file has had.
@@ -230,7 +230,7 @@ impl<'a> Pairing<'a> {
         for file in new.iter().map(|&file| &files[file]) {
             names(file).for_each(|name| named.entry(name).or_default().push(&file.path));
         }
-        let foreign: HashMap<&str, &Base> =
+        let foreign: HashMap<&str, &BaseRecord> =
             known.foreign.values().map(|base| (&*base.origin.path, base)).collect();
         // A record that cannot be read may be the only thing that ties a file to its article.
         let is_unclaimed =
@@ -267,7 +267,7 @@ impl<'a> Pairing<'a> {
 }
 
 /// Whether `file`, which lies at the path of `base`, has its id or is unchanged.
-pub fn is_in_place(file: &ArticleFile, base: &Base) -> bool {
+pub fn is_in_place(file: &ArticleFile, base: &BaseRecord) -> bool {
     match file.id {
         Some(id) => id == base.id(),
         None => Digest::of(file.text()) == base.agreement.file.text_sha256,

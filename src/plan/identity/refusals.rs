@@ -4,7 +4,7 @@ use super::evidence::{Article, Evidence, Name, Pair};
 use crate::{
     Problem,
     content::{Account, ArticleId},
-    ledger::Base,
+    ledger::BaseRecord,
     source::ArticleFile,
     text::shell_word,
 };
@@ -71,7 +71,7 @@ pub fn new_twice(file: &ArticleFile, other: &str, name: &Name) -> Problem {
 pub fn not_listed(file: &ArticleFile, article: Article, account: &Account) -> Problem {
     let Article { id, base, .. } = article;
     let hint = match base {
-        Some(Base { origin, .. }) if origin.account.id != account.id => {
+        Some(BaseRecord { origin, .. }) if origin.account.id != account.id => {
             let name = &origin.account.username;
             format!("It belongs to {name}. Use that account's key, or add `devto_author: {name}` to skip it.")
         }

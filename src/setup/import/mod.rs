@@ -14,7 +14,7 @@ use crate::{
     content::{ArticleId, Live},
     forem::Downloader,
     ledger::Reason,
-    ops::{ApplyOptions, Session, Survey, apply, clean_content, file_text, leaked_key},
+    ops::{ApplyOptions, Session, State, apply, clean_content, file_text, leaked_key},
     plan::{Agreed, FileVersion, Note, Plan},
     source::{Handle, Selection, Selector},
 };
@@ -50,27 +50,27 @@ pub struct ImportedFile {
 
 pub fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
     let mut report = Imported::default();
-    let propose = |survey: &mut Survey| {
-        survey.complete()?;
-        survey.propose_plan(write_files(survey, options, &mut report)?, Reason::Import)
+    let propose = |state: &mut State| {
+        state.complete()?;
+        state.propose_plan(write_files(state, options, &mut report)?, Reason::Import)
     };
     apply(session, ApplyOptions::default(), propose, |_, _| Ok(()))?;
     Ok(report)
 }
 
 /// Returns a plan that records the base of each new file.
-fn write_files(survey: &Survey, options: &ImportOptions, report: &mut Imported) -> Result<Plan> {
-    let session = survey.session;
+fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) -> Result<Plan> {
+    let session = state.session;
     let (project, now) = (&session.workspace.project, session.now());
-    let mut plan = survey.empty_plan();
+    let mut plan = state.empty_plan();
 
-    let managed = survey.managed_ids();
+    let managed = state.managed_ids();
     let downloader = options.images.then(Downloader::new).transpose()?;
-    let mut resolver = survey.resolver();
+    let mut resolver = state.resolver();
     let namer = project.namer()?;
-    report.notes.extend(survey.skipped_note(&Selection::default()));
+    report.notes.extend(state.skipped_note(&Selection::default()));
     let mut chosen = Vec::new();
-    for live in wanted(survey, options, now)? {
+    for live in wanted(state, options, now)? {
         if managed.contains(&live.id()) {
             report.already_managed += 1;
         } else if !options.drafts && !live.meta.is_public(now) {
@@ -90,20 +90,20 @@ fn write_files(survey: &Survey, options: &ImportOptions, report: &mut Imported) 
         };
         report.images += images.len();
         report.notes.extend(notes);
-        let text = file_text(project, Some(live.id()), survey.author(), &content, date)?;
+        let text = file_text(project, Some(live.id()), state.author(), &content, date)?;
         project.create(&path, text.as_bytes())?;
         if let Ok(Some(mut file)) = project.parse(&path, &text) {
             file.addresses.images = images;
             resolver.complete(&mut file, Some(live))?;
-            plan.agreements.push(Agreed { file: FileVersion::new(&file), target: survey.target(live) });
+            plan.agreements.push(Agreed { file: FileVersion::new(&file), target: state.target(live) });
         }
         report.imported.push(ImportedFile { id: live.id(), path, title: live.meta.title.clone() });
     }
     Ok(plan)
 }
 
-fn wanted<'a>(survey: &'a Survey, options: &ImportOptions, now: Timestamp) -> Result<Vec<&'a Live>> {
-    let listing = survey.listing();
+fn wanted<'a>(state: &'a State, options: &ImportOptions, now: Timestamp) -> Result<Vec<&'a Live>> {
+    let listing = state.listing();
     if options.articles.is_empty() {
         return Ok(listing.iter().collect());
     }

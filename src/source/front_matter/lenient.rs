@@ -6,13 +6,13 @@ use std::{borrow::Cow, collections::HashSet};
 use crate::content::yaml;
 
 /// The words that may be anchors or aliases.
-type Marks<'a> = HashSet<&'a str>;
+type Anchors<'a> = HashSet<&'a str>;
 
 pub fn quote_prose(block: &str) -> String {
     let lines: Vec<&str> = block.lines().collect();
     let mut quoted = String::with_capacity(block.len() + 8);
     let words = block.split([' ', '\t', '\n', ',', '[', ']', '{', '}']);
-    let marks: Marks = words.filter(|word| word.starts_with(['&', '*'])).collect();
+    let anchors: Anchors = words.filter(|word| word.starts_with(['&', '*'])).collect();
     let mut is_under_tags = false;
     for (index, line) in lines.iter().enumerate() {
         if line.starts_with(char::is_alphabetic) {
@@ -23,7 +23,7 @@ pub fn quote_prose(block: &str) -> String {
         let is_continued =
             next.is_some_and(|next| next.starts_with([' ', '\t', '-']) && !is_comment(next.trim()));
         let rewritten =
-            listed_tag(line).filter(|_| is_under_tags).or_else(|| rewrite(line, is_continued, &marks));
+            listed_tag(line).filter(|_| is_under_tags).or_else(|| rewrite(line, is_continued, &anchors));
         quoted += &rewritten.map_or(Cow::Borrowed(*line), Cow::Owned);
         quoted.push('\n');
     }
@@ -38,7 +38,7 @@ fn listed_tag(line: &str) -> Option<String> {
     Some(format!("{}- {tag}", " ".repeat(indent.chars().count())))
 }
 
-fn rewrite(line: &str, is_continued: bool, marks: &Marks) -> Option<String> {
+fn rewrite(line: &str, is_continued: bool, anchors: &Anchors) -> Option<String> {
     let (key, value) = line.split_once(':')?;
     let name = key.trim_end().to_ascii_lowercase();
     let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -51,7 +51,7 @@ fn rewrite(line: &str, is_continued: bool, marks: &Marks) -> Option<String> {
         return Some(format!("{key}: [{}]", without_comment(value)));
     }
     let literal = match name.as_str() {
-        _ if is_continued || is_yaml(value, marks) => None,
+        _ if is_continued || is_yaml(value, anchors) => None,
         name if is_prose(name) => Some(value),
         "organization" | "devto_author" if value.starts_with('@') => Some(without_comment(value)),
         "series" if !value.starts_with('[') => Some(without_comment(value)),
@@ -78,7 +78,7 @@ fn is_quoted_list(value: &str) -> bool {
 }
 
 /// Whether the value is plainly meant as YAML syntax, rather than as the text that it spells.
-fn is_yaml(value: &str, marks: &Marks) -> bool {
+fn is_yaml(value: &str, anchors: &Anchors) -> bool {
     let bare = without_comment(value);
     match value.chars().next() {
         None => true,
@@ -88,8 +88,10 @@ fn is_yaml(value: &str, marks: &Marks) -> bool {
             !is_closed || ends.any(|end| value[..end].trim_end().ends_with(quote))
         }
         Some('|' | '>') => bare.len() <= 3,
-        Some('*') => marks.contains(&*format!("&{}", &bare[1..])),
-        Some('&') => value[1..].split_once(' ').is_some_and(|(name, _)| marks.contains(&*format!("*{name}"))),
+        Some('*') => anchors.contains(&*format!("&{}", &bare[1..])),
+        Some('&') => {
+            value[1..].split_once(' ').is_some_and(|(name, _)| anchors.contains(&*format!("*{name}")))
+        }
         _ => is_comment(value) || yaml::is_null(bare) || bare == "[]",
     }
 }

@@ -14,13 +14,13 @@ pub enum Treatment {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Span {
-    pub fate: Treatment,
+    pub treatment: Treatment,
     pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Cells {
-    /// A line with one fate, without its line feed. A kept one is there for orientation.
+    /// A line with one treatment, without its line feed. A kept one is there for orientation.
     Whole(Span),
     /// A line that was edited in place.
     Edited(Vec<Span>),
@@ -67,9 +67,9 @@ impl Rows {
         rows
     }
 
-    fn push_whole(&mut self, fate: Treatment, line: usize, text: &str) {
+    fn push_whole(&mut self, treatment: Treatment, line: usize, text: &str) {
         let text = text.trim_end_matches('\n').to_owned();
-        self.rows.push(Row { line, content: Cells::Whole(Span { fate, text }) });
+        self.rows.push(Row { line, content: Cells::Whole(Span { treatment, text }) });
     }
 
     fn push_edit(&mut self, change: &Hunk, spans: Vec<Span>) {
@@ -82,9 +82,11 @@ impl Rows {
         {
             let pieces: Vec<Span> = spans
                 .iter()
-                .filter(|span| span.fate == side || span.fate == Treatment::Kept)
+                .filter(|span| span.treatment == side || span.treatment == Treatment::Kept)
                 .flat_map(|span| {
-                    span.text.split_inclusive('\n').map(|text| Span { fate: span.fate, text: text.into() })
+                    span.text
+                        .split_inclusive('\n')
+                        .map(|text| Span { treatment: span.treatment, text: text.into() })
                 })
                 .collect();
             let lines = pieces.split_inclusive(|span| span.text.ends_with('\n')).zip(first_line..);
@@ -140,11 +142,11 @@ fn passages(change: Hunk, old: &[&str], new: &[&str]) -> Vec<Hunk> {
     if is_rewrapped { vec![change] } else { change.split_by_likeness(old, new) }
 }
 
-fn push_span(spans: &mut Vec<Span>, fate: Treatment, tokens: &[&str]) {
+fn push_span(spans: &mut Vec<Span>, treatment: Treatment, tokens: &[&str]) {
     match spans.last_mut() {
         _ if tokens.is_empty() => {}
-        Some(last) if last.fate == fate => last.text.extend(tokens.iter().copied()),
-        _ => spans.push(Span { fate, text: tokens.concat() }),
+        Some(last) if last.treatment == treatment => last.text.extend(tokens.iter().copied()),
+        _ => spans.push(Span { treatment, text: tokens.concat() }),
     }
 }
 

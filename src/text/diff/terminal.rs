@@ -58,7 +58,7 @@ fn push_styled(out: &mut String, style: Style, text: &str) {
 fn sign(content: &Cells) -> (&'static str, Style) {
     match content {
         Cells::Edited(_) => ("~", YELLOW),
-        Cells::Whole(Span { fate, .. }) | Cells::Rewrapped(fate, _) => match fate {
+        Cells::Whole(Span { treatment, .. }) | Cells::Rewrapped(treatment, _) => match treatment {
             Treatment::Kept => (" ", DIM),
             Treatment::Removed => ("-", RED),
             Treatment::Added => ("+", GREEN),
@@ -68,30 +68,31 @@ fn sign(content: &Cells) -> (&'static str, Style) {
 
 fn cells(content: &Cells, width: usize, colour: bool) -> Vec<Cell> {
     let mut cells = Vec::new();
-    let mut push = |fate, text: &str| cells.extend(text.chars().map(|c| (c, fate)));
+    let mut push = |treatment, text: &str| cells.extend(text.chars().map(|c| (c, treatment)));
     match content {
-        Cells::Whole(Span { fate: Treatment::Kept, text }) => {
+        Cells::Whole(Span { treatment: Treatment::Kept, text }) => {
             let text = unchanged(text);
             let start = head(&text, width - 2);
             push(Treatment::Kept, start);
             push(Treatment::Kept, if start.len() < text.len() { " …" } else { "" });
         }
-        Cells::Whole(Span { fate, text }) => push(*fate, &changed(text, true)),
+        Cells::Whole(Span { treatment, text }) => push(*treatment, &changed(text, true)),
         Cells::Edited(spans) | Cells::Rewrapped(_, spans) => {
-            for (index, Span { fate, text }) in spans.iter().enumerate() {
-                let (open, close) = match fate {
+            for (index, Span { treatment, text }) in spans.iter().enumerate() {
+                let (open, close) = match treatment {
                     Treatment::Kept => {
                         let follows_change = index > 0 || matches!(content, Cells::Rewrapped(..));
-                        push(*fate, &elide(&unchanged(text), follows_change, index + 1 < spans.len()));
+                        push(*treatment, &elide(&unchanged(text), follows_change, index + 1 < spans.len()));
                         continue;
                     }
                     _ if colour => ("", ""),
                     Treatment::Removed => ("[-", "-]"),
                     Treatment::Added => ("{+", "+}"),
                 };
-                let ends_line =
-                    spans[index + 1..].iter().all(|next| next.fate != Treatment::Kept || next.text == "\n");
-                push(*fate, &format!("{open}{}{close}", changed(text, ends_line)));
+                let ends_line = spans[index + 1..]
+                    .iter()
+                    .all(|next| next.treatment != Treatment::Kept || next.text == "\n");
+                push(*treatment, &format!("{open}{}{close}", changed(text, ends_line)));
             }
         }
     }

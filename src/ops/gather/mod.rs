@@ -1,12 +1,12 @@
 //! Everything that a plan is made from: the files, which article each is, their bases and their live state.
 
-mod baseline;
+mod bases;
 mod links;
 mod moment;
-mod observed;
 mod offline;
 mod pairing;
 mod planner;
+mod refresh;
 mod resolve;
 mod team;
 
@@ -16,23 +16,23 @@ use std::{
 };
 
 use self::team::Foreign;
-pub use self::{baseline::BaselineError, moment::Moment, observed::Observed, planner::PlanOptions};
+pub use self::{bases::BaseError, moment::Moment, planner::PlanOptions, refresh::Refresh};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{
     Error, Problem, Result,
     content::{ArticleId, Live, Metadata},
     forem::{Listing, Reader},
-    ledger::{Base, Ledger, Recorder},
+    ledger::{BaseRecord, Ledger, Recorder},
     plan::Identity,
     source::{ArticleFile, Handle, Loaded, Selector},
 };
 
-pub struct Survey<'s> {
+pub struct State<'s> {
     pub session: &'s Session,
-    pub observed: Observed<'s>,
-    pub bases: BTreeMap<ArticleId, Base>,
+    pub refresh: Refresh<'s>,
+    pub bases: BTreeMap<ArticleId, BaseRecord>,
     /// The bases of the server's other accounts, which a shared repository holds too.
-    foreign_bases: BTreeMap<ArticleId, Base>,
+    foreign_bases: BTreeMap<ArticleId, BaseRecord>,
     loaded: Loaded,
     /// One for each of `loaded.articles`.
     identities: Vec<Identity>,
@@ -54,27 +54,27 @@ pub struct Tracked<'a> {
     pub live: Option<&'a Live>,
 }
 
-impl<'s> Survey<'s> {
+impl<'s> State<'s> {
     /// Writes nothing. An operation that will write passes its `recorder`, as proof that it holds the lock.
     pub fn take(session: &'s Session, recorder: Option<&Recorder>) -> Result<Self> {
         let project = &session.workspace.project;
-        let (observed, loaded) = thread::scope(|scope| {
+        let (refresh, loaded) = thread::scope(|scope| {
             let loaded = scope.spawn(|| project.load());
-            (Observed::take(session, recorder, |ledger| ledger.bases()), join(loaded))
+            (Refresh::take(session, recorder, |ledger| ledger.bases()), join(loaded))
         });
-        let (loaded, (mut observed, early_bases)) = (loaded?, observed?);
-        let has_revealed = observed.fill_in_stubs(session, &loaded.articles)?;
+        let (loaded, (mut refresh, early_bases)) = (loaded?, refresh?);
+        let has_revealed = refresh.fill_in_stubs(session, &loaded.articles)?;
         // They were read before the server said whose key this is.
         let (mut bases, mut damage) = early_bases;
         let foreign_bases: BTreeMap<_, _> =
-            bases.extract_if(.., |_, base| !observed.ledger.concerns(&base.origin)).collect();
-        if has_revealed || !observed.recovered.is_empty() || !foreign_bases.is_empty() {
-            (bases, damage) = observed.ledger.bases();
+            bases.extract_if(.., |_, base| !refresh.ledger.concerns(&base.origin)).collect();
+        if has_revealed || !refresh.recovered.is_empty() || !foreign_bases.is_empty() {
+            (bases, damage) = refresh.ledger.bases();
         }
-        observed.damage.extend(damage);
-        let mut survey = Self {
+        refresh.damage.extend(damage);
+        let mut state = Self {
             session,
-            observed,
+            refresh,
             bases,
             foreign_bases,
             loaded,
@@ -84,9 +84,9 @@ impl<'s> Survey<'s> {
             foreign: Vec::new(),
             names_authors: false,
         };
-        survey.identify()?;
-        survey.resolve(|_| true)?;
-        Ok(survey)
+        state.identify()?;
+        state.resolve(|_| true)?;
+        Ok(state)
     }
 
     /// Goes on as if the files had their new texts. A file that is an article now stays that article.
@@ -142,7 +142,7 @@ impl<'s> Survey<'s> {
             Problem::error("api-key", "the file holds your API key", hint).in_file(path)
         };
         for (file, identity) in self.loaded.articles.iter().zip(&mut self.identities) {
-            let live = identity.id().and_then(|id| self.observed.listing.get(id));
+            let live = identity.id().and_then(|id| self.refresh.listing.get(id));
             let leak = match reader.finds_key_in(file.text()) {
                 true => Some(in_file(&file.path)),
                 false => live.and_then(|live| leaked_key(reader, live)).map(|leak| leak.in_file(&file.path)),
@@ -161,15 +161,15 @@ impl<'s> Survey<'s> {
 
     /// Lists the articles that no file stands for, too.
     pub fn complete(&mut self) -> Result<()> {
-        self.observed.listing.complete(&self.session.reader)
+        self.refresh.listing.complete(&self.session.reader)
     }
 
     pub fn listing(&self) -> &Listing {
-        &self.observed.listing
+        &self.refresh.listing
     }
 
     pub fn ledger(&self) -> &Ledger<'s> {
-        &self.observed.ledger
+        &self.refresh.ledger
     }
 
     /// In order of path.
@@ -239,7 +239,7 @@ impl<'s> Survey<'s> {
                 .bases
                 .values()
                 .find(|base| selector.names(base.handles()))
-                .map(Base::id)
+                .map(BaseRecord::id)
                 .ok_or_else(|| selector.unmatched()),
         }
     }
@@ -293,7 +293,7 @@ impl<'a> Tracked<'a> {
     }
 }
 
-impl Base {
+impl BaseRecord {
     pub fn handles(&self) -> impl Iterator<Item = Handle<'_>> {
         Handle::of_article(&self.origin.path, Some(&self.agreement.live.article))
     }

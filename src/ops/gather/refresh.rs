@@ -11,12 +11,12 @@ use crate::{
     forem::Listing,
     ledger::{Absence, Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
     ops::{join, session::Session},
-    plan::{Lookup, Note, arrival, written},
+    plan::{Lookup, Note, look_up, written},
     source::ArticleFile,
     text::Digest,
 };
 
-pub struct Observed<'s> {
+pub struct Refresh<'s> {
     /// Includes `recovered`.
     pub ledger: Ledger<'s>,
     pub listing: Listing,
@@ -28,7 +28,7 @@ pub struct Observed<'s> {
     pub notes: Vec<Note>,
 }
 
-impl<'s> Observed<'s> {
+impl<'s> Refresh<'s> {
     /// `meanwhile` runs on the ledger while the server answers. A `recorder` that pushes has fetched already.
     pub fn take<T>(
         session: &'s Session,
@@ -52,10 +52,10 @@ impl<'s> Observed<'s> {
         ledger.restrict_to(listing.account());
         let (unsettled, damage) = ledger.unsettled();
         let notes = Vec::from_iter(fetch_note);
-        let mut observed =
+        let mut refresh =
             Self { ledger, listing, recovered: Vec::new(), in_flight: Vec::new(), damage, notes };
-        observed.settle(session, unsettled)?;
-        Ok((observed, extra))
+        refresh.settle(session, unsettled)?;
+        Ok((refresh, extra))
     }
 
     fn settle(&mut self, session: &Session, unsettled: Vec<IntentRecord>) -> Result<()> {
@@ -73,12 +73,12 @@ impl<'s> Observed<'s> {
             let is_superseded = open.name.folder.id().is_some_and(|id| {
                 written_now.contains(&id) || self.ledger.has_written_since(id, open.name.number)
             });
-            let arrival = match is_superseded {
+            let lookup = match is_superseded {
                 true => Lookup::Unknown,
-                false => arrival(open, &self.listing, |id| self.ledger.is_created(id)),
+                false => look_up(open, &self.listing, |id| self.ledger.is_created(id)),
             };
             let outcome = |event| NewRecord::outcome(&open.name, &open.origin, event);
-            let (record, news) = match arrival {
+            let (record, news) = match lookup {
                 Lookup::Found(live, mismatch) => {
                     written_now.insert(live.id());
                     (Some(written(open, live, mismatch, None)), "did reach DEV")

@@ -2,23 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Survey;
+use super::State;
 use crate::{
     Problem, Result,
     content::ArticleId,
-    ledger::{Base, Folder},
+    ledger::{BaseRecord, Folder},
     plan::{Identity, Known, Note, identify, is_in_place, second_copies},
     source::{Document, Selection},
     text::shell_word,
 };
 
-impl Survey<'_> {
+impl State<'_> {
     /// Reads no more pages of the listing than the answer needs.
     pub fn pair(&mut self) -> Result<Vec<Identity>> {
         let (reader, files) = (&self.session.reader, &self.loaded.articles);
         let in_place = self.files_in_place();
         let recorded_bodies = self.recorded_bodies(&in_place);
-        let ledger = &self.observed.ledger;
+        let ledger = &self.refresh.ledger;
         let forgotten =
             ledger.articles().filter(|id| !self.bases.contains_key(id) && ledger.is_forgotten(*id)).collect();
         let known = Known {
@@ -27,13 +27,13 @@ impl Survey<'_> {
             in_place: &in_place,
             recorded_bodies: &recorded_bodies,
             forgotten: &forgotten,
-            damage: &self.observed.damage,
+            damage: &self.refresh.damage,
             unreadable: &self.loaded.problems,
         };
-        let listing = &mut self.observed.listing;
+        let listing = &mut self.refresh.listing;
         let paths: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let recorded =
-            self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(Base::id);
+            self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(BaseRecord::id);
         listing.find(reader, files.iter().filter_map(|file| file.id).chain(recorded))?;
 
         let (identified, listed) = (identify(files, &known, listing), listing.iter().count());
@@ -62,8 +62,9 @@ impl Survey<'_> {
             return HashMap::new();
         }
         let (ledger, settled) = (self.ledger(), HashSet::<_>::from_iter(in_place.values()));
-        let body = |base: Base| Some(Document::parse(&ledger.file_at(&base).ok()?).ok()??.body().to_owned());
-        let bodies = |base: &Base| {
+        let body =
+            |base: BaseRecord| Some(Document::parse(&ledger.file_at(&base).ok()?).ok()??.body().to_owned());
+        let bodies = |base: &BaseRecord| {
             // The file at its path may be an old checkout's.
             let has_file = self.session.workspace.project.exists(&base.origin.path);
             let names = ledger.names(base.name.folder).filter(|name| has_file && **name != base.name);
@@ -89,7 +90,7 @@ impl Survey<'_> {
     }
 
     /// Whether this clone made the base, from a file that the branch it was made on does not have either.
-    fn has_left_its_branch(&self, base: &Base) -> Result<bool> {
+    fn has_left_its_branch(&self, base: &BaseRecord) -> Result<bool> {
         let workspace = &self.session.workspace;
         let branch = base.origin.source.branch.as_ref().map(|branch| format!("refs/heads/{branch}"));
         let tip = branch.and_then(|branch| workspace.repo.reference(&branch).ok()?);
@@ -111,7 +112,7 @@ impl Survey<'_> {
     pub fn missing_notes(&self, only: &Selection) -> Vec<Note> {
         let copies = second_copies(self.listing());
         let bases = self.missing.iter().filter(|id| !copies.contains_key(id)).map(|id| &self.bases[id]);
-        let note = |base: &Base| {
+        let note = |base: &BaseRecord| {
             let (id, path) = (base.id(), &base.origin.path);
             let message = match self.session.workspace.project.exists(path) {
                 true => format!(

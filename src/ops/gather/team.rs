@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Survey;
+use super::State;
 use crate::{
     Problem,
     content::{ArticleId, Key, Part, Value},
-    ledger::Base,
+    ledger::BaseRecord,
     plan::{Identity, Note},
     source::{ArticleFile, Handle, Selection},
     text::shell_word,
@@ -17,7 +17,7 @@ pub struct Foreign {
     pub path: String,
     pub author: String,
     /// All that is known of its article, since a key lists only its own.
-    pub base: Option<Base>,
+    pub base: Option<BaseRecord>,
 }
 
 impl Foreign {
@@ -26,7 +26,7 @@ impl Foreign {
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Moves other authors' files out of the articles. An offline plan has no key, and shows everyone's.
     pub fn set_aside_foreign(&mut self) {
         if self.session.is_offline {
@@ -38,7 +38,7 @@ impl Survey<'_> {
         };
         let files: Vec<_> = self.loaded.articles.extract_if(.., is_foreign).collect();
         let bases = self.foreign_bases.values().chain(self.bases.values()).filter(|_| !files.is_empty());
-        let by_path: HashMap<&str, &Base> = bases.map(|base| (&*base.origin.path, base)).collect();
+        let by_path: HashMap<&str, &BaseRecord> = bases.map(|base| (&*base.origin.path, base)).collect();
         for file in files {
             let base = match file.id {
                 Some(id) => self.bases.get(&id).or(self.foreign_bases.get(&id)),
@@ -46,7 +46,7 @@ impl Survey<'_> {
             };
             let author = file.author.clone().unwrap_or_default();
             let listed = file.id.filter(|&id| self.listing().get(id).is_some());
-            match listed.or(base.filter(|base| base.origin.account.id == account.id).map(Base::id)) {
+            match listed.or(base.filter(|base| base.origin.account.id == account.id).map(BaseRecord::id)) {
                 // Skipped here and refused under the other key, the file would never be applied again.
                 Some(id) => self.loaded.problems.push(misattributed(&file, id, &author, &account.username)),
                 None => self.foreign.push(Foreign { path: file.path, author, base: base.cloned() }),
@@ -101,7 +101,7 @@ impl Survey<'_> {
         let default @ Value::Text(_) = Value::text(default.trim().trim_start_matches('@')) else { return };
         let is_default = |name: &Value| Key::Organization.same(name, &default);
         // A file whose key was removed after its article left the organization must not send it back.
-        let has_joined = |Base { agreement, .. }: &Base| {
+        let has_joined = |BaseRecord { agreement, .. }: &BaseRecord| {
             agreement.file.fields.get(&Key::Organization).is_some_and(is_default)
                 && (agreement.mismatch.unmet.contains(&Part::Field(Key::Organization))
                     || agreement.live.article.organization.is_some())

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Survey;
+use super::State;
 use crate::{
     Problem, Result,
     content::{Content, Key, Live, Reference, is_local, split_path},
     git::Oid,
-    ledger::{Base, Folder, Image},
+    ledger::{BaseRecord, Folder, Image},
     source::{Addresses, ArticleFile, Images, NewUrl, version_of},
 };
 
@@ -19,13 +19,13 @@ const MOST_PROBLEMS: usize = 50;
 pub type Resolution = (Option<String>, Option<Problem>);
 
 pub struct Resolver<'a> {
-    survey: &'a Survey<'a>,
+    state: &'a State<'a>,
     images: Images<'a>,
 }
 
-impl Survey<'_> {
+impl State<'_> {
     pub fn resolver(&self) -> Resolver<'_> {
-        Resolver { survey: self, images: self.session.workspace.images() }
+        Resolver { state: self, images: self.session.workspace.images() }
     }
 
     /// Gives the `wanted` files the content that DEV is to hold.
@@ -70,7 +70,7 @@ impl Survey<'_> {
 
     /// `content`, as `base`'s file had it, with the address in place of the path for each image that has been
     /// replaced or removed since. The path would no longer bring back what was live.
-    pub fn with_earlier_images(&self, file: &ArticleFile, content: &Content, base: &Base) -> Content {
+    pub fn with_earlier_images(&self, file: &ArticleFile, content: &Content, base: &BaseRecord) -> Content {
         let workspace = &self.session.workspace;
         let mut images = workspace.images();
         content.readdressed(content.references(|found| is_local(found.address)), |found| {
@@ -99,7 +99,7 @@ impl Resolved {
 }
 
 impl Resolver<'_> {
-    /// Resolves a file that is not the survey's own. Images already in `file.addresses` keep what it says.
+    /// Resolves a file that is not the state's own. Images already in `file.addresses` keep what it says.
     pub fn complete(&mut self, file: &mut ArticleFile, live: Option<&Live>) -> Result<()> {
         if let Some(resolved) = self.resolve(file, live)? {
             resolved.apply_to(file);
@@ -117,7 +117,7 @@ impl Resolver<'_> {
         for reference in &found {
             let (address, problem) = match reference.is_image || self.links_to_image(file, reference) {
                 true => self.image(file, live, reference.address, &mut addresses.images)?,
-                false => self.survey.resolve_link(file, live, reference.address, &mut addresses.pending),
+                false => self.state.resolve_link(file, live, reference.address, &mut addresses.pending),
             };
             let problem = problem.filter(|_| problems.len() < MOST_PROBLEMS);
             problems.extend(problem.map(|problem| match reference.is_cover() {
@@ -140,7 +140,7 @@ impl Resolver<'_> {
     fn links_to_image(&self, file: &ArticleFile, link: &Reference) -> bool {
         let path = split_path(link.address).0.to_ascii_lowercase();
         IMAGE_EXTENSIONS.iter().any(|extension| path.ends_with(extension))
-            && self.survey.session.workspace.project.image_file(&file.path, link.address).is_ok()
+            && self.state.session.workspace.project.image_file(&file.path, link.address).is_ok()
     }
 
     fn image(
@@ -150,7 +150,7 @@ impl Resolver<'_> {
         typed: &str,
         images: &mut BTreeMap<String, Image>,
     ) -> Result<Resolution> {
-        let project = &self.survey.session.workspace.project;
+        let project = &self.state.session.workspace.project;
         let path = match project.image_file(&file.path, typed) {
             Ok(path) => path,
             // It keeps the address that it had, so that losing the file is no change to the article.
@@ -173,7 +173,7 @@ impl Resolver<'_> {
                 (NewUrl { address: None, .. }, Some(address)) => {
                     NewUrl { address: Some(format!("{address}?v={}", version_of(blob))), problem: None }
                 }
-                (minted, _) => minted,
+                (url, _) => url,
             },
         };
         images.extend(address.clone().map(|address| (path, Image { blob: blob.to_string(), address })));
@@ -188,12 +188,12 @@ impl Resolver<'_> {
         path: &str,
         blob: Option<Oid>,
     ) -> Option<String> {
-        let (ledger, workspace) = (self.survey.ledger(), &self.survey.session.workspace);
-        let image = |base: &Base| base.agreement.file.images.get(path).cloned();
+        let (ledger, workspace) = (self.state.ledger(), &self.state.session.workspace);
+        let image = |base: &BaseRecord| base.agreement.file.images.get(path).cloned();
         let earlier = ledger.names(Folder::Article(live.id())).rev().filter(|name| name.kind.decides_base());
         let earlier = earlier.filter_map(|name| image(&ledger.agreement(name).ok()??));
         let mut is_recorded = false;
-        for image in self.survey.bases.get(&live.id()).and_then(image).into_iter().chain(earlier) {
+        for image in self.state.bases.get(&live.id()).and_then(image).into_iter().chain(earlier) {
             if blob.is_none_or(|blob| blob.to_string() == image.blob) {
                 return Some(image.address);
             }

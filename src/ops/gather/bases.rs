@@ -2,32 +2,32 @@
 
 use std::collections::HashSet;
 
-use super::{Survey, Tracked};
+use super::{State, Tracked};
 use crate::{
     Error, Result,
     content::{ArticleId, Key, Live, Part, Stamp, Value},
     forem::{same_but_for_labels, was_tagged},
-    ledger::{Base, Damage, FileState, Mismatch},
-    plan::{Baseline, Comparison, is_rewrite_of, live_changes, stamp},
+    ledger::{BaseRecord, Damage, FileState, Mismatch},
+    plan::{Base, Comparison, is_rewrite_of, live_changes, stamp},
     source::{ArticleFile, Selection},
 };
 
-pub enum BaselineError {
+pub enum BaseError {
     /// Blocks this article and no other.
     Damaged(Damage),
     Other(Error),
 }
 
-impl From<BaselineError> for Error {
-    fn from(error: BaselineError) -> Self {
+impl From<BaseError> for Error {
+    fn from(error: BaseError) -> Self {
         match error {
-            BaselineError::Damaged(damage) => damage.into(),
-            BaselineError::Other(error) => error,
+            BaseError::Damaged(damage) => damage.into(),
+            BaseError::Other(error) => error,
         }
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Returns the articles where file or server differs from the base. If it is the server, the ledger may
     /// hold a better base: one from a merged branch, or one that a `git revert` removed.
     pub fn choose_bases(&mut self, only: &Selection) -> Result<HashSet<ArticleId>> {
@@ -51,7 +51,7 @@ impl Survey<'_> {
         }
         let mut better = Vec::new();
         for id in moved {
-            self.observed.ledger.recall(id)?;
+            self.refresh.ledger.recall(id)?;
             let Some(live) = self.listing().get(id) else { continue };
             let mut tips = self.ledger().base_tips(id).unwrap_or_default();
             let described = tips.iter().rposition(|base| self.describes(base, live));
@@ -63,16 +63,16 @@ impl Survey<'_> {
         Ok(changed)
     }
 
-    pub fn describes(&self, base: &Base, live: &Live) -> bool {
+    pub fn describes(&self, base: &BaseRecord, live: &Live) -> bool {
         self.ledger().live_at(base).is_ok_and(|recorded| live_changes(&recorded, live).is_empty())
     }
 
     /// The ledger's base with its texts. Without one, a committed version that equals the live article.
-    pub fn baseline(&self, tracked: Tracked) -> Result<Option<Baseline>, BaselineError> {
+    pub fn baseline(&self, tracked: Tracked) -> Result<Option<Base>, BaseError> {
         let Some(live) = tracked.live else { return Ok(None) };
         match self.bases.get(&live.id()) {
-            Some(base) => self.recorded_baseline(base).map(Some).map_err(BaselineError::Damaged),
-            None => self.committed_baseline(tracked.file, live).map_err(BaselineError::Other),
+            Some(base) => self.recorded_baseline(base).map(Some).map_err(BaseError::Damaged),
+            None => self.committed_baseline(tracked.file, live).map_err(BaseError::Other),
         }
     }
 
@@ -87,10 +87,10 @@ impl Survey<'_> {
         stamp(self.bases.get(&live.id()), live)
     }
 
-    pub fn recorded_baseline(&self, base: &Base) -> Result<Baseline, Damage> {
+    pub fn recorded_baseline(&self, base: &BaseRecord) -> Result<Base, Damage> {
         let ledger = self.ledger();
         let intent = ledger.intent_behind(base)?;
-        Ok(Baseline {
+        Ok(Base {
             file: base.agreement.file.clone(),
             file_text: ledger.file_at(base)?,
             live: ledger.live_at(base)?,
@@ -99,12 +99,12 @@ impl Survey<'_> {
         })
     }
 
-    fn committed_baseline(&self, file: &ArticleFile, live: &Live) -> Result<Option<Baseline>> {
+    fn committed_baseline(&self, file: &ArticleFile, live: &Live) -> Result<Option<Base>> {
         if Comparison::new(&file.content, live, None, self.session.now()).edit.is_empty() {
             return Ok(None);
         }
         let workspace = &self.session.workspace;
-        let search = |excused: Option<Part>| -> Result<Option<Baseline>> {
+        let search = |excused: Option<Part>| -> Result<Option<Base>> {
             if let Some(baseline) = self.as_baseline(file, live, excused) {
                 return Ok(Some(baseline));
             }
@@ -132,7 +132,7 @@ impl Survey<'_> {
 
     /// `version` as a base, if the live article says the same. Images and links that another tool left as
     /// paths, or mangled, are no edit by anyone, and are still to be repaired.
-    fn as_baseline(&self, version: &ArticleFile, live: &Live, excused: Option<Part>) -> Option<Baseline> {
+    fn as_baseline(&self, version: &ArticleFile, live: &Live, excused: Option<Part>) -> Option<Base> {
         let mut unmet = Comparison::new(&version.content, live, None, self.session.now()).edit.parts();
         unmet.retain(|&part| Some(part) != excused);
         let is_unrepaired = || {
@@ -141,14 +141,12 @@ impl Survey<'_> {
             (unmet == [Part::Body] && same_but_for_labels(&ours, &theirs))
                 || is_rewrite_of(version, &live.content(), &unmet)
         };
-        (version.id.is_none_or(|id| id == live.id()) && (unmet.is_empty() || is_unrepaired())).then(|| {
-            Baseline {
-                file: FileState::new(version),
-                file_text: version.text().to_owned(),
-                live: live.clone(),
-                replaced: None,
-                mismatch: Mismatch { unmet, disputed: Vec::new() },
-            }
+        (version.id.is_none_or(|id| id == live.id()) && (unmet.is_empty() || is_unrepaired())).then(|| Base {
+            file: FileState::new(version),
+            file_text: version.text().to_owned(),
+            live: live.clone(),
+            replaced: None,
+            mismatch: Mismatch { unmet, disputed: Vec::new() },
         })
     }
 }

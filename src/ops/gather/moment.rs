@@ -1,10 +1,10 @@
 //! A live state in a file's terms: what a file would have to say for the article to be like that.
 
-use super::Survey;
+use super::State;
 use crate::{
     Result,
     content::{Content, Key, Live, Part, Value},
-    ledger::Base,
+    ledger::BaseRecord,
     plan::same,
     source::ArticleFile,
 };
@@ -15,10 +15,10 @@ pub struct Moment {
     pub content: Content,
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// Each part that `base` still describes is spelt as its file spelt it, which also recovers fields that
     /// the server hides. `file` is the article's file as it is now.
-    pub fn moment(&self, file: &ArticleFile, live: Live, base: Option<&Base>) -> Result<Moment> {
+    pub fn moment(&self, file: &ArticleFile, live: Live, base: Option<&BaseRecord>) -> Result<Moment> {
         let actual = live.content();
         let mut content = self.in_file_terms(file, actual.clone());
         if let Some(base) = base {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Survey, Tracked, baseline::BaselineError, links};
+use super::{State, Tracked, bases::BaseError, links};
 use crate::{
     Error, Problem, Result,
     check::{self, Occasion, Sending, Subject, Taken},
@@ -29,7 +29,7 @@ pub struct PlanOptions {
     pub since: Option<Oid>,
 }
 
-impl Survey<'_> {
+impl State<'_> {
     pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
         self.ensure_matched(&options.only)?;
         self.ensure_matched(&options.overwrite)?;
@@ -72,7 +72,7 @@ impl Survey<'_> {
         let is_selected = |path: &str| only.selects(Handle::of_file(path));
         let mut problems: Vec<_> =
             self.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
-        let mut notes = self.observed.notes.clone();
+        let mut notes = self.refresh.notes.clone();
         notes.extend(self.skipped_note(only));
         notes.extend(self.missing_notes(only));
         problems.extend(self.duplicate_warnings(only));
@@ -93,7 +93,7 @@ impl Survey<'_> {
                     _ => None,
                 })
                 .collect();
-            let damage = self.observed.damage.iter().map(|damage| damage.problem(None));
+            let damage = self.refresh.damage.iter().map(|damage| damage.problem(None));
             problems.extend(damage.filter(|problem| !reported.contains(problem.message.as_str())));
         }
         if self.loaded.articles.is_empty() && self.foreign.is_empty() && problems.is_empty() {
@@ -117,8 +117,8 @@ impl Survey<'_> {
         let base = live.and_then(|live| self.bases.get(&live.id()));
         let baseline = match self.baseline(tracked) {
             Ok(baseline) => baseline,
-            Err(BaselineError::Other(error)) => return Err(error),
-            Err(BaselineError::Damaged(damage)) => {
+            Err(BaseError::Other(error)) => return Err(error),
+            Err(BaseError::Damaged(damage)) => {
                 plan.problems.push(damage.problem(Some(&file.path)));
                 return Ok(());
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Survey, resolve::Resolution, team::Foreign};
+use super::{State, resolve::Resolution, team::Foreign};
 use crate::{
     Problem,
     content::{Key, Live, Value, split_path},
@@ -14,7 +14,7 @@ use crate::{
 /// What a link to a folder may mean.
 const FOLDER_FILES: [&str; 5] = ["", "/index.md", "/readme.md", "/README.md", "/index.mdx"];
 
-impl Survey<'_> {
+impl State<'_> {
     /// A link to anything but an article is left as it is.
     pub fn resolve_link(
         &self,

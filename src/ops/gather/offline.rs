@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Survey, Tracked, observed::Observed};
+use super::{State, Tracked, refresh::Refresh};
 use crate::{
     Result,
     content::{Account, Host},
@@ -33,7 +33,7 @@ impl Session {
     }
 }
 
-impl<'s> Observed<'s> {
+impl<'s> Refresh<'s> {
     /// Open intents stay open, since only the server can settle them.
     pub fn recorded(ledger: Ledger<'s>, note: Option<Note>) -> Self {
         let (bases, _) = ledger.bases();
@@ -53,7 +53,7 @@ impl<'s> Observed<'s> {
     }
 }
 
-impl Survey<'_> {
+impl State<'_> {
     /// An `id` that the ledger lacks is no error offline: the server may well have it.
     pub fn unrecorded(&self, Tracked { file, .. }: Tracked) -> Option<Note> {
         let id = file.id.filter(|id| self.session.is_offline && !self.bases.contains_key(id))?;
