@@ -10,14 +10,47 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    pub kind: ErrorKind,
     pub status: Status,
     pub message: String,
+    /// For a person at the command line.
     pub hint: Option<String>,
+    /// The message for a public log, where `message` quotes a draft.
+    pub public_message: Option<Box<str>>,
+}
+
+/// The errors that a front end has its own advice for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// More creations and publications than one run may make unasked.
+    Bulk,
+    /// An article has changed on the server since the plan.
+    Stale,
+    /// An edit made on DEV would be lost.
+    Unpulled,
+    /// Later edits overlap the write that is to be undone.
+    Overlap,
+    UncommittedEdits,
+    UnappliedEdits,
+    NotCreated,
+    NeverWritten,
+    UnknownRevision,
+    /// The writes were made, and their outcomes are not in the ledger.
+    Unrecorded,
+    /// Nothing is wrong that a second run would not see to.
+    Interrupted,
+    Other,
 }
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { status: Status::Failed, message: message.into(), hint: None }
+        Self {
+            kind: ErrorKind::Other,
+            status: Status::Failed,
+            message: message.into(),
+            hint: None,
+            public_message: None,
+        }
     }
 
     pub fn drift(message: impl Into<String>) -> Self {
@@ -33,10 +66,16 @@ impl Error {
         Self { hint: Some(hint.into()), ..self }
     }
 
+    #[must_use]
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Puts what was being attempted in front of the cause.
     #[must_use]
     pub fn context(self, context: &str) -> Self {
-        Self { message: format!("{context}: {}", self.message), ..self }
+        let public_message = self.public_message.map(|message| format!("{context}: {message}").into());
+        Self { message: format!("{context}: {}", self.message), public_message, ..self }
     }
 }
 
@@ -46,8 +85,7 @@ impl From<Problem> for Error {
         let line = problem.location.map(|location| format!(":{}", location.line)).unwrap_or_default();
         Self {
             status,
-            message: format!("{}{line}: {}", problem.path, problem.message),
-            hint: Some(problem.hint),
+            ..Self::new(format!("{}{line}: {}", problem.path, problem.message)).hint(problem.hint)
         }
     }
 }

@@ -28,3 +28,5 @@ pub use self::{
     error::{Error, Result},
     problem::{Problem, Severity, Status},
 };
+
+pub use self::error::ErrorKind;

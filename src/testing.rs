@@ -3,16 +3,16 @@
 pub use crate::{
     check::{Occasion, Subject},
     content::{
-        ArticleId, Content, Fields, Host, Key, Payload, Value, body_meaning, parse_time, readdressed,
-        references, split_path,
+        ArticleId, Content, Fields, Host, Key, Payload, Value, body_meaning, parse_time, references,
+        split_path,
     },
     error::{Error, Result},
     forem::{
-        ApiKey, Clock, Connection, Failure, Http, Reader, Request, Response, SkippingClock, Stored, Token,
-        Transport, Watch, original_cover, stored_title,
+        ApiKey, Cleared, Clock, Connection, Failure, Http, Listing, Reader, Request, Response, SkippingClock,
+        Stored, Token, Transport, Watch, Writer, original_cover, stored_title,
     },
     git::{FileChange, Oid, Pushed, Repo},
-    ledger::{DIR, Folder, Kind, Ledger, PRIVATE_REF, Record},
+    ledger::{DIR, Folder, Kind, Ledger, NewIntent, PRIVATE_REF, Record, Recorder, Snapshotted},
     ops::{
         ApplyOptions, CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions,
         Run, Session, State, WriteStatus,
@@ -21,8 +21,10 @@ pub use crate::{
     problem::{Problem, Status},
     report::{FailureReport, PlanReport, PullReport, RunReport, count},
     setup::Imported,
-    source::{ArticleFile, CheckConfig, Credentials, Document, MAX_FILE_BYTES, Project, Selector, Workspace},
-    text::{Diff, Labels, decode, merge},
+    source::{
+        CheckConfig, Credentials, Document, MAX_FILE_BYTES, Project, Rendered, Selector, Source, Workspace,
+    },
+    text::{Diff, Labels, decode, merge, spliced},
 };
 
 pub mod check {

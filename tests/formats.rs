@@ -3,7 +3,7 @@
 
 use std::{fs, path::Path};
 
-use byline::testing::{ArticleFile, ArticleId, DIR, Folder, Kind, Ledger, PRIVATE_REF, Repo, SavedPlan};
+use byline::testing::{ArticleId, DIR, Folder, Kind, Ledger, PRIVATE_REF, Rendered, Repo, SavedPlan, Source};
 use tempfile::TempDir;
 
 const V1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/v1");
@@ -59,8 +59,8 @@ fn every_kind_of_record_opens_and_encodes_to_the_same_bytes() {
 fn a_recorded_base_still_describes_its_file() {
     with_ledger(|ledger| {
         let base = ledger.base(SAILS).unwrap().unwrap();
-        let file = ArticleFile::parse("articles/sails.md", &ledger.file_at(&base).unwrap()).unwrap().unwrap();
-        assert!(base.is_record_of(&file));
+        let file = Source::parse("articles/sails.md", &ledger.file_at(&base).unwrap()).unwrap().unwrap();
+        assert!(base.is_record_of(&Rendered::verbatim(&file.into())));
     });
 }
 

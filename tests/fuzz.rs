@@ -11,9 +11,9 @@ mod blog;
 use std::{env, path::Path, sync::LazyLock};
 
 use byline::testing::{
-    ArticleFile, Content, Document, Fields, Key, Payload, Project, Record, SavedPlan, Selector, Stored,
-    Token, Value, body_meaning, labels, markdown, original_cover, parse_time, readdressed, references,
-    split_path, stored_title, yaml,
+    Content, Document, Fields, Key, Payload, Project, Record, SavedPlan, Selector, Source, Stored, Token,
+    Value, body_meaning, labels, markdown, original_cover, parse_time, references, spliced, split_path,
+    stored_title, yaml,
 };
 use proptest::{
     collection::vec,
@@ -80,7 +80,7 @@ static SAMPLES: LazyLock<(String, Vec<String>)> = LazyLock::new(|| {
     (blog.read("next.plan"), records)
 });
 
-fn spliced(text: &str, at: Index, removed: usize, inserted: &str) -> Vec<u8> {
+fn damaged(text: &str, at: Index, removed: usize, inserted: &str) -> Vec<u8> {
     let (before, after) = text.as_bytes().split_at(at.index(text.len()));
     [before, inserted.as_bytes(), after.get(removed..).unwrap_or_default()].concat()
 }
@@ -97,7 +97,7 @@ proptest! {
 
     #[test]
     fn a_file_is_read_or_its_problems_have_a_place(text in file()) {
-        for problem in ArticleFile::parse("a.md", &text).err().unwrap_or_default() {
+        for problem in Source::parse("a.md", &text).err().unwrap_or_default() {
             let location = problem.location.unwrap();
             prop_assert!(location.excerpt.get(location.marked).is_some());
         }
@@ -143,8 +143,8 @@ proptest! {
             prop_assert_eq!(&body[reference.span.clone()], reference.address);
             prop_assert!(reference.address.ends_with(split_path(reference.address).1));
         }
-        let same = found.into_iter().map(|reference| (reference.clone(), reference.address.to_owned()));
-        prop_assert_eq!(&readdressed(&body, same), &body);
+        let same = found.into_iter().map(|reference| (reference.span, reference.address));
+        prop_assert_eq!(&spliced(&body, same), &body);
         for (name, span) in markdown::mentions(&body) {
             prop_assert_eq!(body[span].to_lowercase(), format!("@{name}"));
         }
@@ -180,12 +180,12 @@ proptest! {
     #[test]
     fn an_altered_plan_or_record_is_refused_or_means_the_same(at: Index, removed in 0..9usize, inserted in text(JSON, 2)) {
         let (plan, records) = &*SAMPLES;
-        if let Ok(decoded) = SavedPlan::decode(&spliced(plan, at, removed, &inserted)) {
+        if let Ok(decoded) = SavedPlan::decode(&damaged(plan, at, removed, &inserted)) {
             prop_assert_eq!(decoded.encode(), plan.as_bytes());
         }
         prop_assert_eq!(records.len(), 3);
         for record in records {
-            if let Ok(decoded) = Record::decode(&spliced(record, at, removed, &inserted)) {
+            if let Ok(decoded) = Record::decode(&damaged(record, at, removed, &inserted)) {
                 // The checksum leaves white space out, also that within a value.
                 let [decoded, record] = [&String::from_utf8(decoded.encode()).unwrap(), record].map(|json| json.replace(' ', ""));
                 prop_assert_eq!(decoded, record);

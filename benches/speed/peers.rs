@@ -70,7 +70,7 @@ fn unchanged(blog: &Blog, mut command: Command) -> (Duration, f64, String) {
     let memory = measure::usage(&command, 1).peak_mib;
     let requests = blog.site.requests();
     assert!(requests.iter().all(|request| request.method == "GET"), "{command:?} found something to write");
-    (time, memory, format!("{}, {memory:.0} MiB, {}", show(time), count(requests.len())))
+    (time, memory, format!("{}, {memory:.0} MiB, {}", show(time), requests_made(requests.len())))
 }
 
 /// With rate limits and latency. The changed articles are spread evenly over the list.
@@ -97,9 +97,9 @@ fn changing(
     let requests = blog.site.requests();
     let refused = requests.iter().filter(|request| request.status == Some(429)).count();
     let written = requests.iter().filter(|request| request.after.is_some()).count();
-    (time, format!("{}, {}, {refused} refused, {written} written", show(time), count(requests.len())))
+    (time, format!("{}, {}, {refused} refused, {written} written", show(time), requests_made(requests.len())))
 }
 
-fn count(requests: usize) -> String {
+fn requests_made(requests: usize) -> String {
     count(requests, "request")
 }

@@ -7,7 +7,7 @@ use crate::{
     Problem,
     content::{ArticleId, Key, Live, Metadata, Value},
     forem::stored_title,
-    source::ArticleFile,
+    source::Rendered,
 };
 
 /// The claims that a project's files make.
@@ -18,24 +18,24 @@ pub struct Duplicates<'a> {
 }
 
 struct Claims<'a, T> {
-    claim_of: fn(&'a ArticleFile) -> Option<T>,
+    claim_of: fn(&'a Rendered) -> Option<T>,
     paths: HashMap<T, Vec<&'a str>>,
 }
 
 impl<'a> Duplicates<'a> {
-    pub fn among(files: &'a [ArticleFile]) -> Self {
+    pub fn among(files: &'a [Rendered]) -> Self {
         Self {
-            ids: Claims::new(files, |file| file.id),
+            ids: Claims::new(files, |file| file.source.id),
             canonical_urls: Claims::new(files, |file| {
                 file.content.text(Key::CanonicalUrl).filter(|_| file.content.is_published())
             }),
             new_titles: Claims::new(files, |file| {
-                file.id.is_none().then(|| stored_title(file.content.title()))
+                file.source.id.is_none().then(|| stored_title(file.content.title()))
             }),
         }
     }
 
-    pub fn check(&self, file: &'a ArticleFile, findings: &mut Findings) {
+    pub fn check(&self, file: &'a Rendered, findings: &mut Findings) {
         if let Some((id, other)) = self.ids.duplicate(file) {
             findings.at_key("id", duplicate_id(other, id));
         } else if let Some((_, other)) = self.canonical_urls.duplicate(file) {
@@ -52,18 +52,18 @@ impl<'a> Duplicates<'a> {
 }
 
 impl<'a, T: Eq + Hash> Claims<'a, T> {
-    fn new(files: &'a [ArticleFile], claim_of: fn(&'a ArticleFile) -> Option<T>) -> Self {
+    fn new(files: &'a [Rendered], claim_of: fn(&'a Rendered) -> Option<T>) -> Self {
         let mut paths: HashMap<T, Vec<&str>> = HashMap::new();
         for (claim, file) in files.iter().filter_map(|file| Some((claim_of(file)?, file))) {
-            paths.entry(claim).or_default().push(&file.path);
+            paths.entry(claim).or_default().push(file.path());
         }
         Self { claim_of, paths }
     }
 
     /// What `file` claims, and another file that claims it.
-    fn duplicate(&self, file: &'a ArticleFile) -> Option<(T, &'a str)> {
+    fn duplicate(&self, file: &'a Rendered) -> Option<(T, &'a str)> {
         let claim = (self.claim_of)(file)?;
-        let other = self.paths.get(&claim)?.iter().find(|&&path| path != file.path)?;
+        let other = self.paths.get(&claim)?.iter().find(|&&path| path != file.path())?;
         Some((claim, other))
     }
 }

@@ -20,7 +20,7 @@ pub struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(subject: &Subject<'a>) -> Self {
-        let silenced = rules::silenced(subject.file, subject.config);
+        let silenced = rules::silenced(&subject.file.source, subject.config);
         Self { subject: *subject, silenced, problems: Vec::new(), counts: BTreeMap::new() }
     }
 
@@ -34,7 +34,7 @@ impl<'a> Findings<'a> {
     /// A problem on the line of the front matter key `name`.
     pub fn at_key(&mut self, name: &str, problem: Problem) {
         if self.admits(&problem) {
-            self.problems.push(self.subject.file.problem_at(name, problem));
+            self.problems.push(self.subject.file.source.problem_at(name, problem));
         }
     }
 

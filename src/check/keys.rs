@@ -20,15 +20,21 @@ const NEIGHBOURS: [&str; 3] = ["publisher", "publishedon", "publishedin"];
 const AI_LEVELS: [&str; 4] = ["not_disclosed", "no_ai", "some_ai", "fully_autonomous"];
 
 pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
-    let has = |name: &str| !matches!(file.document.entry(name), Ok(None));
-    for entry in file.document.entries().iter().filter(|entry| !entry.value.is_empty() && !file.is_page()) {
+    let has = |name: &str| !matches!(file.source.document.entry(name), Ok(None));
+    for entry in file
+        .source
+        .document
+        .entries()
+        .iter()
+        .filter(|entry| !entry.value.is_empty() && !file.source.is_page())
+    {
         if let Some(meant) = meant_by(&entry.key).filter(|meant| !has(meant)) {
             let message = format!("`{}` is not a key that byline reads", entry.key);
             let hint = format!("Write `{meant}` if that is what you mean.");
             findings.at_key(&entry.key, Problem::warning("misspelt-key", message, hint));
         }
     }
-    for problem in rules::named_in(file).filter_map(rules::unknown_rule) {
+    for problem in rules::named_in(&file.source).filter_map(rules::unknown_rule) {
         findings.at_key(ALLOW_KEY, problem);
     }
     // Forem also takes synonyms, of which there is no list.

@@ -36,7 +36,7 @@ fn too_large(Subject { file, occasion, .. }: &Subject) -> Option<Problem> {
     // Front matter counts only where the live article keeps it in its body.
     let is_close = occasion.markdown().is_none() && size > MOST_BYTES / 2;
     // Every first token is as long as any other.
-    let token = || Token::new(Token::origin_of(0, &file.path), 1, &file.content);
+    let token = || Token::new(Token::origin_of(0, file.path()), 1, &file.content);
     let whole = is_close.then(|| Payload::create(&file.content, &token()))?.body_markdown()?.len();
     (whole > MOST_BYTES).then(|| Problem::warning("body-size", message(whole), HINT))
 }

@@ -26,13 +26,13 @@ pub use self::{
 use crate::{
     content::{Fields, Key, Live, Payload},
     forem::Stored,
-    source::{ArticleFile, CheckConfig},
+    source::{CheckConfig, Rendered},
 };
 
 /// A file, and as much as is known of what will become of it.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
-    pub file: &'a ArticleFile,
+    pub file: &'a Rendered,
     pub config: &'a CheckConfig,
     pub occasion: Occasion<'a>,
     pub now: Timestamp,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::{
     Problem,
     content::Node,
-    source::{ArticleFile, CheckConfig},
+    source::{CheckConfig, Source},
 };
 
 /// The front matter key that silences rules for one file.
@@ -44,13 +44,13 @@ pub const UNSILENCEABLE: &[&str] =
     &["allow", "api-key", Problem::CONFLICT, "duplicate-id", "file", "front-matter", "title"];
 
 /// The rules that the config and the file's own front matter silence.
-pub fn silenced<'a>(file: &'a ArticleFile, config: &'a CheckConfig) -> HashSet<&'a str> {
+pub fn silenced<'a>(file: &'a Source, config: &'a CheckConfig) -> HashSet<&'a str> {
     let named = config.allow.iter().map(String::as_str).chain(named_in(file));
     named.filter(|rule| !UNSILENCEABLE.contains(rule)).collect()
 }
 
 /// The names under [`ALLOW_KEY`], as a list or with commas between them.
-pub fn named_in(file: &ArticleFile) -> impl Iterator<Item = &str> {
+pub fn named_in(file: &Source) -> impl Iterator<Item = &str> {
     let entries = file.document.entries().iter().filter(|entry| entry.key.eq_ignore_ascii_case(ALLOW_KEY));
     let items = entries.flat_map(|entry| match &entry.value {
         Node::List(items) => items.as_slice(),

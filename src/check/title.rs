@@ -40,6 +40,6 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
 
 /// The API lists status posts as articles. They are all title, and only the website makes them.
 fn may_be_status(Subject { file, occasion, .. }: &Subject) -> bool {
-    let exists = matches!(occasion, Occasion::Update(..)) || file.id.is_some();
+    let exists = matches!(occasion, Occasion::Update(..)) || file.source.id.is_some();
     exists && file.content.body.lines().all(|line| line.trim().is_empty() || line.starts_with("{% embed"))
 }

@@ -20,7 +20,7 @@ pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     let saved = args.plan_file.as_deref().map(|file| read_plan(context, file)).transpose()?;
     let session = context.session()?;
     let options = plan::options(context, &session, &args.only, &args.permissions)?;
-    saved.iter().try_for_each(|saved| saved.ensure_host(session.reader.host()))?;
+    saved.iter().try_for_each(|saved| saved.ensure_host(&session.host))?;
     let propose = |state: &mut State| match &saved {
         Some(saved) => state.propose_saved(saved),
         None => state.propose_files(&options).inspect(|proposal| show(context, proposal)),

@@ -174,6 +174,7 @@ impl Console {
     }
 
     pub fn fail(&self, error: &Error) {
+        let error = &*self.fit_for_audience(error);
         if self.format == Format::Json && !self.has_reported.load(Ordering::Relaxed) {
             self.print(&json::render(&json::FailureReport { error: error.into() }));
         }

@@ -11,7 +11,7 @@ use crate::{
     Error, Result, Status,
     ops::{PlanOptions, Session, State},
     plan::Plan,
-    source::write_atomically,
+    source::{is_markdown, write_atomically},
     text::shell_word,
 };
 
@@ -70,10 +70,7 @@ pub fn options(
 fn save(context: &Context, state: &State, plan: &Plan, out: &Path) -> Result<()> {
     let file = context.dir.join(out);
     // `byline plan --out articles/a.md` is an easy slip for `byline plan articles/a.md`.
-    let is_markdown = out.extension().is_some_and(|extension| {
-        ["md", "mdx", "markdown"].iter().any(|md| extension.eq_ignore_ascii_case(md))
-    });
-    if is_markdown && file.exists() {
+    if is_markdown(&out.to_string_lossy()) && file.exists() {
         let message = format!("--out would replace {} with the plan", out.display());
         return Err(Error::new(message).hint("Name a file such as `next.plan`."));
     }

@@ -19,7 +19,7 @@ pub use self::{
     markdown::mentions,
     parts::{Content, Part, Patch, body_lines, body_meaning, merge_bodies, skip_blank_lines},
     payload::Payload,
-    references::{Reference, is_local, readdressed, references, split_path},
+    references::{Reference, is_local, references, split_path},
     stamp::Stamp,
     time::parse_time,
     yaml::{Entry, Node, compose},

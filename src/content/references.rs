@@ -6,8 +6,12 @@ use std::{collections::HashSet, ops::Range};
 
 use percent_encoding::percent_decode_str;
 
-use super::markdown;
-use crate::text::lines_from;
+use super::{
+    field::{Key, Value},
+    markdown,
+    parts::Content,
+};
+use crate::text::{lines_from, spliced};
 
 /// No address or tag is looked for further than this, which keeps the scan linear.
 const LONGEST: usize = 2048;
@@ -36,14 +40,38 @@ pub fn references<'a>(body: &'a str, wanted: impl Fn(&Reference) -> bool) -> Vec
     found
 }
 
-/// `body` with each of the references, which are in order, given a new address.
-pub fn readdressed<'a>(body: &str, changes: impl IntoIterator<Item = (Reference<'a>, String)>) -> String {
-    let (mut text, mut copied) = (String::with_capacity(body.len()), 0);
-    for (reference, address) in changes {
-        text.extend([&body[copied..reference.span.start], &address]);
-        copied = reference.span.end;
+impl Content {
+    /// The cover, which has no span, then the `wanted` references of the body.
+    pub fn references(&self, wanted: impl Fn(&Reference) -> bool) -> Vec<Reference<'_>> {
+        let cover =
+            self.text(Key::CoverImage).map(|address| Reference { is_image: true, address, span: 0..0 });
+        cover.filter(&wanted).into_iter().chain(references(&self.body, wanted)).collect()
     }
-    text + &body[copied..]
+
+    /// A copy in which each of `found` that `readdress` answers for has its new address.
+    pub fn readdressed(
+        &self,
+        found: Vec<Reference>,
+        mut readdress: impl FnMut(&Reference) -> Option<String>,
+    ) -> Self {
+        let (mut fields, mut in_body) = (self.fields.clone(), Vec::new());
+        for reference in found {
+            match readdress(&reference) {
+                Some(address) if reference.is_cover() => {
+                    _ = fields.insert(Key::CoverImage, Value::Text(address))
+                }
+                Some(address) => in_body.push((reference.span, address)),
+                None => {}
+            }
+        }
+        Self { fields, body: spliced(&self.body, in_body).into() }
+    }
+}
+
+impl Reference<'_> {
+    pub fn is_cover(&self) -> bool {
+        self.span.is_empty()
+    }
 }
 
 /// Whether `address` names a file rather than a place on the web or on the page.

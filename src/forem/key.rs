@@ -15,11 +15,6 @@ impl ApiKey {
         key.bytes().all(|byte| byte.is_ascii_graphic()).then(|| Self(key.into()))
     }
 
-    /// For a connection that never sends.
-    pub fn none() -> Self {
-        Self("".into())
-    }
-
     pub(super) fn expose(&self) -> &str {
         self.0.expose_secret()
     }

@@ -19,8 +19,8 @@ pub use self::{
     connection::{Connection, Progress, Watch},
     download::{Download, Downloader},
     fields::{
-        Stored, carry_labels, drop_labels, lost_from_title, original_cover, same_but_for_labels,
-        stored_title, was_tagged,
+        Stored, carry_labels, drop_labels, live_changes, lost_from_title, original_cover, same,
+        same_but_for_labels, stored_title, was_tagged,
     },
     key::ApiKey,
     listing::{Cleared, Listing, WINDOW, WRITES_PER_READ},

@@ -1,6 +1,8 @@
 //! The exact request that makes an edit. Front matter in a body beats the JSON fields beside it, so the
 //! two are always sent in agreement.
 
+use std::collections::HashSet;
+
 use serde_json::{Value as Json, json};
 
 use super::{
@@ -44,7 +46,7 @@ impl Payload {
     }
 
     /// An update that sends the text of `earlier` byte for byte; `None` if its front matter would set
-    /// anything but what `edit` leaves.
+    /// anything but what `edit` leaves, or lacks a line that someone has added since.
     pub fn restore(live: &Live, edit: &Patch, earlier: &Live) -> Option<Self> {
         let stored = Stored::new(&earlier.body_markdown);
         let mut target = live.content().fields;
@@ -59,7 +61,10 @@ impl Payload {
         let risks_cover = stored.has_front_matter()
             && stored.get(Key::CoverImage).is_none()
             && target.get(&Key::CoverImage).is_some_and(|cover| !cover.is_unset());
-        let is_safe = !risks_cover && Key::ALL.into_iter().all(agrees);
+        let others = HashSet::<_>::from_iter(stored.other_lines());
+        let keeps_others =
+            Stored::new(&live.body_markdown).other_lines().iter().all(|line| others.contains(line));
+        let is_safe = keeps_others && !risks_cover && Key::ALL.into_iter().all(agrees);
         let mut payload =
             is_safe.then(|| Self::replace(live, &edit.fields, earlier.body_markdown.clone()))?;
         // DEV keeps a generated description when the body changes, so it could go on quoting the undone text.

@@ -15,7 +15,7 @@ use super::{
     wire,
 };
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     content::{Account, Host},
 };
 
@@ -70,7 +70,9 @@ impl Reader {
             self.clock().sleep(left.min(SLICE));
             left = left.saturating_sub(SLICE);
         }
-        Err(Error::new("interrupted").hint("Run the command again to finish."))
+        Err(Error::new("interrupted")
+            .of_kind(ErrorKind::Interrupted)
+            .hint("Run the command again to finish."))
     }
 
     /// Waits as long as a 429 says.

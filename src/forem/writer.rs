@@ -60,6 +60,78 @@ impl<'a> Writer<'a> {
     }
 
     /// An error means that nothing was stored, and that further writes would fail too.
+    ///
+    /// A write needs its own snapshot and its own check, and uses both up:
+    ///
+    /// ```
+    /// # use byline::testing::{Cleared, Listing, NewIntent, Recorder, Result, Snapshotted, Writer};
+    /// fn write(intent: NewIntent, recorder: &mut Recorder, listing: &Listing, writer: &mut Writer) -> Result<()> {
+    ///     let snapshotted: Snapshotted = recorder.snapshot(vec![intent], &[])?.remove(0);
+    ///     let cleared: Option<Cleared> = listing.clear(snapshotted);
+    ///     cleared.map(|cleared| writer.send(cleared)).transpose().map(drop)
+    /// }
+    /// ```
+    ///
+    /// It cannot be sent twice:
+    ///
+    /// ```compile_fail,E0382
+    /// # use byline::testing::*;
+    /// fn write(cleared: Cleared, writer: &mut Writer) {
+    ///     let _ = (writer.send(cleared), writer.send(cleared));
+    /// }
+    /// ```
+    ///
+    /// One snapshot cannot serve two writes:
+    ///
+    /// ```compile_fail,E0382
+    /// # use byline::testing::*;
+    /// fn write(snapshotted: Snapshotted, listing: &Listing) {
+    ///     let _ = (listing.clear(snapshotted), listing.clear(snapshotted));
+    /// }
+    /// ```
+    ///
+    /// A snapshot cannot be copied, and so neither can the check that holds it:
+    ///
+    /// ```compile_fail,E0599
+    /// # use byline::testing::*;
+    /// fn copy(snapshotted: Snapshotted) -> Snapshotted {
+    ///     snapshotted.clone()
+    /// }
+    /// ```
+    ///
+    /// The check cannot be left out:
+    ///
+    /// ```compile_fail,E0308
+    /// # use byline::testing::*;
+    /// fn write(snapshotted: Snapshotted, writer: &mut Writer) {
+    ///     let _ = writer.send(snapshotted);
+    /// }
+    /// ```
+    ///
+    /// Nor can the snapshot:
+    ///
+    /// ```compile_fail,E0308
+    /// # use byline::testing::*;
+    /// fn write(intent: NewIntent, listing: &Listing) {
+    ///     let _ = listing.clear(intent);
+    /// }
+    /// ```
+    ///
+    /// And neither can be made up:
+    ///
+    /// ```compile_fail,E0423
+    /// # use byline::testing::*;
+    /// fn forge(intent: NewIntent) -> Snapshotted {
+    ///     Snapshotted(intent.record().clone())
+    /// }
+    /// ```
+    ///
+    /// ```compile_fail,E0451
+    /// # use byline::testing::*;
+    /// fn forge(write: Snapshotted) -> Cleared {
+    ///     Cleared { write, read_at: jiff::Timestamp::now() }
+    /// }
+    /// ```
     pub fn send(&mut self, cleared: Cleared) -> Result<Delivery> {
         let (write, id) = (cleared.record(), cleared.record().name.folder.id());
         let connection = &self.reader.paced.connection;

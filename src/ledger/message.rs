@@ -17,6 +17,8 @@ const MOST_LINES: usize = 50;
 pub struct Message {
     lines: Vec<Line>,
     run: Option<String>,
+    /// Saying so also keeps the commit from equalling one that a reset has dropped, which would pass for seen.
+    pub has_earlier_records: bool,
 }
 
 struct Line {
@@ -72,6 +74,9 @@ impl Message {
         if lines.len() > 1 {
             lines.iter().take(MOST_LINES).for_each(|line| _ = writeln!(message, "- {}", line.to_text()));
             message.push('\n');
+        }
+        if self.has_earlier_records {
+            message += "Includes earlier records that this branch lacked.\n\n";
         }
         message.extend(self.run.iter().map(|run| format!("Byline-Run: {run}")));
         message

@@ -110,6 +110,7 @@ impl<'r> Recorder<'r> {
             if visibility != Visibility::Private || !has_stub {
                 let files = self.write(&record, &visibility)?;
                 self.share(&record, &visibility, files)?;
+                self.message.has_earlier_records = true;
                 if record.name.kind != Kind::Intent {
                     self.message.add(&record, visibility == Visibility::Plain);
                 }

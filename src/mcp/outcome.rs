@@ -96,7 +96,7 @@ impl WriteResult {
             fingerprint,
             article_id: live.map(|live| live.id()),
             url: live.map(|live| live.meta.url.clone()),
-            path: subject.map(|subject| subject.file.path.clone()),
+            path: subject.map(|subject| subject.file.path().to_owned()),
             ..Self::default()
         }
     }

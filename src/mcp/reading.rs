@@ -167,7 +167,7 @@ fn summary(state: &State, live: &Live) -> Summary {
         published_at: meta.published_at.map(|time| time.to_string()),
         tags: meta.tags,
         url: meta.url,
-        path: tracked.map(|tracked| tracked.file.path.clone()),
+        path: tracked.map(|tracked| tracked.file.path().to_owned()),
         stats: state.listing().stats(meta.id),
     }
 }

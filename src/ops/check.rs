@@ -1,6 +1,6 @@
 //! `check`: the files' problems, found without a key, a server or a repository.
 
-use std::{collections::HashSet, path::Path};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -11,7 +11,7 @@ use crate::{
     check::{self, Duplicates, Findings, Occasion, Subject},
     content::{Key, is_local, references, split_path},
     git::Repo,
-    source::{ArticleFile, Config, Handle, Project, Selection, Selector},
+    source::{Config, Handle, Project, Rendered, Selection, Selector, Source, is_markdown},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -35,15 +35,15 @@ pub fn check(project: &Project, only: &[Selector]) -> Result<CheckReport> {
     let loaded = project.load()?;
     ensure_matched(project, &loaded.articles, only)?;
     let only = Selection::new(only);
-    let (config, now, duplicates) =
-        (&project.config.check, Timestamp::now(), Duplicates::among(&loaded.articles));
+    let articles: Vec<_> = loaded.articles.iter().map(|source| project.render_offline(source)).collect();
+    let (config, now, duplicates) = (&project.config.check, Timestamp::now(), Duplicates::among(&articles));
 
     let mut problems = loaded.problems.clone();
     problems.retain(|problem| only.selects(Handle::of_file(&problem.path)));
     let mut files = problems.chunk_by(|a, b| a.path == b.path).count();
     let is_selected =
-        |file: &&ArticleFile| only.selects(Handle::of_file(&file.path).chain(file.id.map(Handle::Id)));
-    for file in loaded.articles.iter().filter(is_selected) {
+        |file: &&Rendered| only.selects(Handle::of_file(file.path()).chain(file.source.id.map(Handle::Id)));
+    for file in articles.iter().filter(is_selected) {
         let mut findings = check::file(&Subject { file, config, occasion: Occasion::Offline, now });
         duplicates.check(file, &mut findings);
         find_missing_images(project, file, &mut findings);
@@ -72,30 +72,27 @@ pub fn find_project(dir: &Path) -> Result<Project> {
     }
 }
 
-fn find_missing_images(project: &Project, file: &ArticleFile, findings: &mut Findings) {
+fn find_missing_images(project: &Project, file: &Rendered, findings: &mut Findings) {
     let cover = file.content.text(Key::CoverImage).filter(|cover| is_local(cover));
-    if let Some(Err(problem)) = cover.map(|cover| project.image_file(&file.path, cover)) {
+    if let Some(Err(problem)) = cover.map(|cover| project.image_file(file.path(), cover)) {
         findings.in_field(Key::CoverImage, problem);
     }
     // Finding references may take a parse, which an image that is in its place does not need.
-    let is_missing = |address: &str| is_local(address) && project.image_file(&file.path, address).is_err();
+    let is_missing = |address: &str| is_local(address) && project.image_file(file.path(), address).is_err();
     for image in references(&file.content.body, |found| found.is_image && is_missing(found.address)) {
-        if let Err(problem) = project.image_file(&file.path, image.address) {
+        if let Err(problem) = project.image_file(file.path(), image.address) {
             findings.in_body(image.span, problem);
         }
     }
 }
 
 /// A warning, since the link is sent as it is and DEV accepts it.
-fn find_dead_links(project: &Project, file: &ArticleFile, findings: &mut Findings) {
+fn find_dead_links(project: &Project, file: &Rendered, findings: &mut Findings) {
     let body = &file.content.body;
-    if !body.contains(".md") {
-        return;
-    }
     let is_dead = |address: &str| {
         is_local(address)
-            && [".md", ".mdx"].iter().any(|extension| split_path(address).0.ends_with(extension))
-            && project.image_file(&file.path, address).is_err()
+            && is_markdown(&split_path(address).0)
+            && project.image_file(file.path(), address).is_err()
     };
     for link in references(body, |found| !found.is_image && is_dead(found.address)) {
         let message = format!("the link `{}` leads to no file, so it would be dead on DEV", link.address);
@@ -104,7 +101,7 @@ fn find_dead_links(project: &Project, file: &ArticleFile, findings: &mut Finding
     }
 }
 
-fn ensure_matched(project: &Project, files: &[ArticleFile], selectors: &[Selector]) -> Result<()> {
+fn ensure_matched(project: &Project, files: &[Arc<Source>], selectors: &[Selector]) -> Result<()> {
     let ids: HashSet<_> = files.iter().filter_map(|file| file.id).collect();
     let is_matched = |selector: &Selector| match selector {
         Selector::Path(path) => project.exists(path),

@@ -28,7 +28,7 @@ pub fn forget(
     selector: &Selector,
     connect: impl FnOnce() -> Result<Reader>,
 ) -> Result<Vec<Forgotten>> {
-    let (workspace, host) = (&session.workspace, session.reader.host());
+    let (workspace, host) = (&session.workspace, &session.host);
     let mut recorder = workspace.recorder(false)?;
     let state = State::take(session, Some(&recorder))?;
     let (ledger, managed) = (workspace.ledger(host)?, state.managed_ids());

@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Error, Problem, Result,
+    Error, ErrorKind, Problem, Result,
     content::{ArticleId, Content, Host, Live, Part},
+    forem::same,
     ledger::{BaseRecord, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
-    plan::{Difference, same},
+    plan::Difference,
     source::{Handle, Selector, Workspace},
 };
 
@@ -206,7 +207,9 @@ fn ids_named(workspace: &Workspace, ledger: &Ledger, selector: &Selector) -> Has
 pub fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     let name = name.trim().to_ascii_lowercase();
     let unknown = |cause: &str| {
-        Error::new(format!("{name} {cause}")).hint("`byline history` lists the revisions and runs.")
+        Error::new(format!("{name} {cause}"))
+            .of_kind(ErrorKind::UnknownRevision)
+            .hint("`byline history` lists the revisions and runs.")
     };
     let is_run = name.starts_with("run-");
     if name.trim_start_matches("run-").len() < SHORTEST_NAME {

@@ -16,7 +16,7 @@ pub use self::{
     apply::{ApplyOptions, Outcome, Run, WriteReport, apply},
     check::{CheckReport, check, find_project},
     forget::{Forgotten, forget},
-    gather::{PlanOptions, State, leaked_key},
+    gather::{PlanOptions, State},
     history::{History, Revision, Shown, WriteStatus, history, show},
     new::{Drafted, new_article},
     new_file::{clean_content, file_text},

@@ -28,7 +28,7 @@ pub fn new_article(project: &Project, title: &str, author: Option<&str>) -> Resu
     }
     // A title is one of the ways in which a file finds its article.
     let articles = project.load()?.articles;
-    if let Some(file) = articles.iter().find(|file| stored_title(file.content.title()) == wanted) {
+    if let Some(file) = articles.iter().find(|file| stored_title(file.typed.title()) == wanted) {
         return Err(Error::new(format!("{} has this title already", file.path)).hint("Choose another."));
     }
     let fields = Fields::from([(Key::Title, Value::text(&title)), (Key::Published, Value::Flag(false))]);

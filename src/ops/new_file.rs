@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::{
     Result,
     content::{ArticleId, Content, Key, Live, Value, yaml},
-    source::{ArticleFile, Document, Project},
+    source::{Document, Project, Source},
 };
 
 /// `live` without the values that the server made up.
@@ -29,7 +29,7 @@ pub fn file_text(
         Some(site) => site.compose(id, content, date)?,
         None => yaml::compose(&content.fields, id.map(|id| ("id", id.to_string())).as_slice(), &content.body),
     };
-    with_keys(text, author.map(|author| (ArticleFile::AUTHOR_KEY, Value::text(author))))
+    with_keys(text, author.map(|author| (Source::AUTHOR_KEY, Value::text(author))))
 }
 
 pub fn with_keys<'k>(text: String, keys: impl IntoIterator<Item = (&'k str, Value)>) -> Result<String> {

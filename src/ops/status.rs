@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    gather::{PlanOptions, State, leaked_key},
+    gather::{PlanOptions, State},
     session::Session,
 };
 use crate::{
@@ -114,18 +114,20 @@ impl State<'_> {
             self.bases.iter().map(|(&id, base)| (&*base.origin.path, id)).collect();
         let last_had = |path: &str| recorded.get(path).copied();
         let readable = self.tracked().map(|tracked| match tracked.identity {
-            Identity::Unknown(_) => (&*tracked.file.path, tracked.file.id.or(last_had(&tracked.file.path))),
-            identity => (&*tracked.file.path, identity.id()),
+            Identity::Unknown(_) => {
+                (tracked.file.path(), tracked.file.source.id.or(last_had(tracked.file.path())))
+            }
+            identity => (tracked.file.path(), identity.id()),
         });
         readable.chain(self.unreadable().iter().map(|file| (&*file.path, last_had(&file.path)))).collect()
     }
 
     fn listed(&self, path: Option<&str>, live: Option<&Live>, sync: Standing) -> Listed {
-        let (reader, meta) = (&self.session.reader, live.map(|live| &live.meta));
-        let shown = live.filter(|live| leaked_key(reader, live).is_none()).map(|live| &live.meta);
+        let meta = live.map(|live| &live.meta);
+        let shown = live.filter(|live| self.session.leaked_key(live).is_none()).map(|live| &live.meta);
         let state = match meta {
             None => Visibility::Local,
-            Some(meta) if meta.is_public(reader.clock().now()) => Visibility::Published,
+            Some(meta) if meta.is_public(self.session.now()) => Visibility::Published,
             Some(meta) if meta.published => Visibility::Scheduled,
             Some(_) => Visibility::Draft,
         };

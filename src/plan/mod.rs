@@ -2,35 +2,38 @@
 //! record of the two agreeing is the *base*.
 
 mod caution;
+mod change;
 mod compare;
-mod decide;
 mod difference;
 mod identity;
 mod other_tools;
+mod planner;
+mod reconcile;
 mod saved;
 mod settle;
 mod verify;
+
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::{
     caution::Caution,
-    compare::{Base, Comparison, live_changes, same},
-    decide::{Situation, Verdict, decide, has_moved_since_pull, stamp},
+    change::{Action, Change, Drift},
+    compare::Comparison,
     difference::{Difference, FieldChange},
-    identity::{
-        Identity, Known, Newcomers, Tokens, has_name_of, identify, is_in_place, is_it_or_not, second_copies,
-    },
+    identity::{Identity, Known, Newcomers, has_name_of, identify, is_in_place, is_it_or_not, second_copies},
     other_tools::is_rewrite_of,
+    planner::{Planner, Wishes},
+    reconcile::{Base, Changed, reconcile},
     saved::{Agreed, Blocked, Blocker, FileVersion, SavedPlan, Steps, Target, Write},
     settle::{Lookup, look_up, written},
     verify::{mismatch, receipt_faults},
 };
 use crate::{
-    Error, Problem, Result, Status,
-    content::{Account, ArticleId, Host, Key, Metadata},
-    text::Digest,
+    Error, ErrorKind, Problem, Result, Status,
+    content::{Account, Host, Key},
 };
 
 /// More creations, publications and unpublications than this need `--allow-bulk`.
@@ -52,37 +55,6 @@ pub struct Plan {
     pub skipped: usize,
     /// False where the ledger stood in for the server.
     pub is_live: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub path: String,
-    pub title: String,
-    /// The live article and its fingerprint; `None` for a create.
-    pub live: Option<(Metadata, Digest)>,
-    /// For a write, from live to file. For drift, what changed on the server, or else how the file differs.
-    pub difference: Difference,
-    pub action: Action,
-    /// Whether the difference may show text of a draft or a scheduled post that the file never had.
-    pub quotes_draft: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum Action {
-    Write { write: Box<Write>, cautions: Vec<Caution>, overwrites_drift: bool },
-    Drift(Drift),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Drift {
-    /// Only the live article changed. Nothing is blocked.
-    LiveChanged,
-    BothChanged,
-    /// The two differ, and no record says which is newer.
-    NoBase,
-    /// The base comes from text that this checkout has never had.
-    UnseenBase,
 }
 
 /// Worth knowing, and no reason to stop.
@@ -138,6 +110,39 @@ impl Plan {
         self.blocked().iter().map(Blocked::status).max().unwrap_or(Status::Done)
     }
 
+    /// Takes out the writes that wait for the address of an article that the plan does not write.
+    pub fn drop_unfulfilled(&mut self) {
+        loop {
+            let written: HashSet<String> = self.writes().map(|write| write.file.path.clone()).collect();
+            let awaited = |change: &Change| {
+                change
+                    .write()?
+                    .links
+                    .as_ref()?
+                    .pending
+                    .values()
+                    .find(|path| !written.contains(*path))
+                    .cloned()
+            };
+            let problems: Vec<_> = self
+                .changes
+                .iter()
+                .filter_map(|change| {
+                    let message = format!(
+                        "it links to {}, whose address is not known until that is applied",
+                        awaited(change)?
+                    );
+                    Some(Problem::error("link", message, "Apply the two together.").in_file(&change.path))
+                })
+                .collect();
+            if problems.is_empty() {
+                return;
+            }
+            self.changes.retain(|change| awaited(change).is_none());
+            self.problems.extend(problems);
+        }
+    }
+
     /// The API cannot delete, and notifications cannot be called back, so doing a lot of either takes a flag.
     pub fn ensure_not_bulk(&self) -> Result<()> {
         let is_drastic = |change: &&Change| match &change.action {
@@ -153,38 +158,9 @@ impl Plan {
             count => Err(Error::new(format!(
                 "this plan creates, publishes or unpublishes {count} articles, and the limit is {BULK_LIMIT}"
             ))
+            .of_kind(ErrorKind::Bulk)
             .hint("DEV's API cannot delete. If this is what you mean, add --allow-bulk.")),
         }
-    }
-}
-
-impl Change {
-    pub fn id(&self) -> Option<ArticleId> {
-        self.live.as_ref().map(|(live, _)| live.id)
-    }
-
-    pub fn write(&self) -> Option<&Write> {
-        if let Action::Write { write, .. } = &self.action { Some(write) } else { None }
-    }
-
-    pub fn drift(&self) -> Option<Drift> {
-        if let Action::Drift(drift) = self.action { Some(drift) } else { None }
-    }
-}
-
-impl Drift {
-    /// Completes a sentence that starts with the article.
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::LiveChanged => "changed on DEV, while the file did not",
-            Self::BothChanged => "changed on DEV, and the file changed too",
-            Self::NoBase => "differs on DEV, and no record says which side is newer",
-            Self::UnseenBase => "was last written from text that this checkout has never had",
-        }
-    }
-
-    pub fn blocks(self) -> bool {
-        self != Self::LiveChanged
     }
 }
 

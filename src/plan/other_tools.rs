@@ -5,10 +5,10 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::compare::same;
 use crate::{
     content::{Content, Key, Part, Value},
-    source::{ArticleFile, without_dots},
+    forem::same,
+    source::{Source, without_dots},
 };
 
 /// The start of an image's address, with room for a branch whose name has slashes.
@@ -26,7 +26,7 @@ fn compile(pattern: &str) -> Regex {
 }
 
 /// Whether `live` has, in each of `parts`, what one of the tools would send for `file`.
-pub fn is_rewrite_of(file: &ArticleFile, live: &Content, parts: &[Part]) -> bool {
+pub fn is_rewrite_of(file: &Source, live: &Content, parts: &[Part]) -> bool {
     let texts = live.text(Key::CoverImage).into_iter().chain([&*live.body]);
     let mut roots = BTreeSet::new();
     for found in texts.flat_map(|text| ROOT.captures_iter(text)) {
@@ -36,15 +36,15 @@ pub fn is_rewrite_of(file: &ArticleFile, live: &Content, parts: &[Part]) -> bool
             roots.insert(root.clone());
         }
     }
-    let (typed, path) = (file.typed(), file.path.as_str());
+    let (typed, path) = (&file.typed, file.path.as_str());
     let mut roots = Vec::from_iter(roots);
     roots.sort_by_key(String::len);
     roots.iter().take(MOST_ROOTS).any(|root| {
         // dev-to-git cuts two characters off a listed path, whether or not they are `./`.
         let sent = [
-            as_devto_cli(&typed, path, root),
-            as_dev_to_git(&typed, path, root),
-            as_dev_to_git(&typed, cut(path), root),
+            as_devto_cli(typed, path, root),
+            as_dev_to_git(typed, path, root),
+            as_dev_to_git(typed, cut(path), root),
         ];
         sent.iter().any(|sent| {
             parts.iter().all(|&part| {

@@ -12,7 +12,7 @@ use crate::{
     Error, Result, Status,
     content::{Account, ArticleId, Fields, Host, Live, Payload},
     ledger::{BaseRecord, Checkout, FileState, Reason, Rev},
-    source::ArticleFile,
+    source::Rendered,
     text::{Digest, decode},
 };
 
@@ -188,8 +188,8 @@ impl Steps {
 }
 
 impl FileVersion {
-    pub fn new(file: &ArticleFile) -> Self {
-        Self { path: file.path.clone(), text: file.text().to_owned(), state: FileState::new(file) }
+    pub fn new(file: &Rendered) -> Self {
+        Self { path: file.path().to_owned(), text: file.text().to_owned(), state: FileState::new(file) }
     }
 }
 

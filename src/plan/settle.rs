@@ -1,12 +1,9 @@
 //! Finding out from the live articles what became of a write that was never answered.
 
-use super::{
-    compare::live_changes,
-    verify::{mismatch, sent_parts},
-};
+use super::verify::{mismatch, sent_parts};
 use crate::{
     content::{ArticleId, Key, Live, Part},
-    forem::Listing,
+    forem::{Listing, live_changes},
     ledger::{Agreement, Event, Intent, IntentRecord, LiveState, Mismatch, NewRecord, Role},
 };
 

@@ -1,9 +1,8 @@
 //! Whether the server stored what a write meant.
 
-use super::compare::{live_changes, same};
 use crate::{
     content::{Content, Key, Live, Part, Value},
-    forem::{Receipt, Stored},
+    forem::{Receipt, Stored, live_changes, same},
     ledger::{Intent, Mismatch},
     text::to_lf,
 };

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use regex::{Captures, Regex};
 
 use crate::{
-    Problem,
+    Error, Problem,
     content::{Metadata, Part, Value},
     ops::{CheckReport, Pulled, Run, Shown},
     plan::{Difference, Plan},
@@ -54,6 +54,14 @@ impl Redact for Plan {
             }
         }
         self.problems.redact();
+    }
+}
+
+impl Redact for Error {
+    fn redact(&mut self) {
+        if let Some(message) = self.public_message.take() {
+            self.message = message.into();
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{settings, site::Site};
-use crate::{Problem, Result};
+use crate::{Problem, Result, text::lines_from};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -62,12 +62,15 @@ impl Config {
 
     pub fn parse(text: &str) -> Result<Self> {
         settings::from_toml(text).map_err(|error| {
-            let hint = match error.message().contains("escape") {
+            let span = error.span().unwrap_or_default();
+            let line =
+                lines_from(text, 0).find(|(line, _)| line.end > span.start).map_or("", |(_, line)| line);
+            let hint = match line.contains('\\') {
                 true => "Write `/` between folders, also on Windows.",
                 false => "Correct it, or remove the line to get the default.",
             };
             let problem = Problem::error("config", error.message(), hint).in_file(Self::FILE);
-            problem.at(text, error.span().unwrap_or_default()).into()
+            problem.at(text, span).into()
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 
 /// The names of the two sides. They carry the file's stamp, which tells byline's own markers from those
 /// that an article about git shows in its code.
-pub fn labels(stamp: &Stamp) -> (String, String) {
+pub fn side_names(stamp: &Stamp) -> (String, String) {
     (format!("file {stamp}"), format!("DEV {stamp}"))
 }
 

@@ -1,21 +1,17 @@
 //! What an article's file asks for.
 
-use std::ops::Range;
-
 use super::{
-    addresses::Addresses,
     conflict,
     front_matter::{Document, KeyReader, PageFields, SiteKeys, page},
 };
 use crate::{
     Problem, Result,
     content::{ArticleId, Content, Fields, Key, Misread, Node, Patch, Stamp, Value, read_username},
-    ledger::{BaseRecord, FileState},
-    text::Digest,
 };
 
+/// An article's file, as it was typed. Rendering it changes nothing here.
 #[derive(Clone, Debug)]
-pub struct ArticleFile {
+pub struct Source {
     /// Relative to the project's root, with `/` between folders.
     pub path: String,
     pub document: Document,
@@ -23,26 +19,15 @@ pub struct ArticleFile {
     /// The username of the one account that may manage it.
     pub author: Option<String>,
     pub stamp: Option<Stamp>,
-    /// What DEV is to hold.
-    pub content: Content,
-    /// The fields as the file spells them.
-    typed_fields: Fields,
+    /// The fields and the body as the file spells them.
+    pub typed: Content,
+    /// Conflict markers that no `pull` left. They block a write, but not a comparison.
+    pub conflict: Option<Problem>,
     /// `None` for a file that is written for DEV.
     page: Option<PageFields>,
-    /// The passages that [`Self::convert`] has replaced, in order.
-    conversions: Vec<Conversion>,
-    pub addresses: Addresses,
-    /// What came up while `content` was worked out. An error blocks a write, but not a comparison.
-    pub problems: Vec<Problem>,
 }
 
-#[derive(Clone, Debug)]
-struct Conversion {
-    from: String,
-    to: String,
-}
-
-impl ArticleFile {
+impl Source {
     pub const AUTHOR_KEY: &str = "devto_author";
 
     /// `Ok(None)` if the text is not an article: it has no front matter, or opts out.
@@ -92,20 +77,9 @@ impl ArticleFile {
         if !reader.problems.is_empty() {
             return Err(located(reader.problems));
         }
-        let content = Content { fields: fields.clone(), body: document.shared_body() };
-        Ok(Some(Self {
-            path: path.to_owned(),
-            document,
-            id,
-            author,
-            stamp,
-            content,
-            typed_fields: fields,
-            page,
-            conversions: Vec::new(),
-            addresses: Addresses::default(),
-            problems: located(conflict.into_iter().collect()),
-        }))
+        let typed = Content { fields, body: document.shared_body() };
+        let conflict = conflict.map(|problem| problem.in_file(path));
+        Ok(Some(Self { path: path.to_owned(), document, id, author, stamp, typed, conflict, page }))
     }
 
     /// Whether the front matter is a site's, rather than DEV's.
@@ -113,52 +87,16 @@ impl ArticleFile {
         self.page.is_some()
     }
 
-    /// Gives a page the value that its site implies, unless one of its keys has another.
-    pub fn imply(&mut self, key: Key, value: Value) {
-        let own = self.page.iter_mut().map(|page| &mut page.own);
-        for fields in own.chain([&mut self.typed_fields, &mut self.content.fields]) {
-            fields.entry(key).or_insert_with(|| value.clone());
+    /// The page at the address that its site implies, unless one of its keys has another.
+    pub(super) fn served_at(mut self, address: &str) -> Self {
+        for fields in self.page.iter_mut().map(|page| &mut page.own).chain([&mut self.typed.fields]) {
+            fields.entry(Key::CanonicalUrl).or_insert_with(|| Value::text(address));
         }
-    }
-
-    /// Replaces passages of `content.body`, which are in order and do not overlap.
-    pub fn convert(&mut self, changes: Vec<(Range<usize>, String)>) {
-        if changes.is_empty() {
-            return;
-        }
-        let (old, mut new, mut copied) = (std::mem::take(&mut self.content.body), String::new(), 0);
-        for (span, replacement) in changes {
-            new.extend([&old[copied..span.start], &replacement]);
-            copied = span.end;
-            // Its brackets tell an address from a longer one that starts the same.
-            let is_bracket = |c: &char| "()<>\"'".contains(*c);
-            let before: String = old[..span.start].chars().last().filter(is_bracket).into_iter().collect();
-            let after: String = old[span.end..].chars().next().filter(is_bracket).into_iter().collect();
-            if !replacement.trim().is_empty() {
-                let [from, to] = [&old[span], &replacement].map(|text| format!("{before}{text}{after}"));
-                self.conversions.push(Conversion { from, to });
-            }
-        }
-        self.content.body = (new + &old[copied..]).into();
-    }
-
-    /// `body`, which is in DEV's terms, with each passage that [`Self::convert`] made as the file spells it.
-    pub fn unconverted(&self, body: String) -> String {
-        let is_ours = |found: &&Conversion| !self.document.body().contains(&found.to);
-        self.conversions
-            .iter()
-            .rev()
-            .filter(is_ours)
-            .fold(body, |body, made| body.replace(&made.to, &made.from))
+        self
     }
 
     pub fn text(&self) -> &str {
         self.document.text()
-    }
-
-    /// The content as the file spells it.
-    pub fn typed(&self) -> Content {
-        Content { fields: self.typed_fields.clone(), body: self.document.shared_body() }
     }
 
     /// `document`, a version of this file, with `edit` made in the file's own terms.
@@ -181,25 +119,6 @@ impl ArticleFile {
         }
     }
 
-    /// Places `problem` at the bytes `span` of `content.body`, which may not be spelt as the file is.
-    pub fn problem_in_body(&self, span: Range<usize>, problem: Problem) -> Problem {
-        let (body, typed) = (&*self.content.body, self.document.body());
-        let marked = body.get(span.clone()).unwrap_or_default();
-        let start = match body == typed {
-            true => span.start,
-            false => {
-                let earlier = body.get(..span.start).map_or(0, |before| before.matches(marked).count());
-                typed
-                    .match_indices(marked)
-                    .nth(earlier)
-                    .map(|(at, _)| at)
-                    .or_else(|| typed.find(marked))
-                    .unwrap_or(0)
-            }
-        } + self.document.body_start();
-        problem.at(self.text(), start..start + marked.len()).in_file(&self.path)
-    }
-
     /// Places `problem` in this file, on the line of the key `name` if it has one.
     pub fn problem_at(&self, name: &str, problem: Problem) -> Problem {
         let field = self.page.as_ref().zip(Key::ALL.into_iter().find(|key| key.name() == name));
@@ -212,41 +131,14 @@ impl ArticleFile {
     }
 }
 
-impl BaseRecord {
-    /// Whether this records `file` as it is now, with nothing unmet or disputed.
-    pub fn is_record_of(&self, file: &ArticleFile) -> bool {
-        self.origin.path == file.path
-            && self.agreement.mismatch.is_empty()
-            && self.agreement.file.asks_for(file)
-    }
-}
-
-impl FileState {
-    pub fn new(file: &ArticleFile) -> Self {
-        Self {
-            text_sha256: Digest::of(file.text()),
-            fields: file.content.fields.clone(),
-            body_sha256: file.content.body_digest(),
-            images: file.addresses.images.clone(),
-        }
-    }
-
-    /// Whether `file` asks for the same, however it is spelt.
-    pub fn asks_for(&self, file: &ArticleFile) -> bool {
-        self.fields == file.content.fields
-            && self.images == file.addresses.images
-            && self.body_sha256 == file.content.body_digest()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn field(line: &str, key: Key) -> Option<Value> {
         let title = if key == Key::Title { "" } else { "title: T\n" };
-        let file = ArticleFile::parse("a.md", &format!("---\n{title}{line}\n---\nBody")).unwrap().unwrap();
-        file.content.get(key).cloned()
+        let file = Source::parse("a.md", &format!("---\n{title}{line}\n---\nBody")).unwrap().unwrap();
+        file.typed.get(key).cloned()
     }
 
     #[test]
@@ -299,8 +191,7 @@ mod tests {
 
     #[test]
     fn other_tools_ids_and_opt_outs_are_read() {
-        let parse =
-            |lines: &str| ArticleFile::parse("a.md", &format!("---\ntitle: T\n{lines}\n---\n")).unwrap();
+        let parse = |lines: &str| Source::parse("a.md", &format!("---\ntitle: T\n{lines}\n---\n")).unwrap();
         for lines in
             ["devto_id: 7", "devtoId: 7", "devto:\n  id: 7", "id: intro\ndevto_id: 7", "devto_id:\nid: 7"]
         {
@@ -314,8 +205,7 @@ mod tests {
 
     #[test]
     fn every_problem_is_reported_with_its_line() {
-        let problems =
-            ArticleFile::parse("a.md", "---\ntitle: T\npublished: maybe\nid: x\n---\n").unwrap_err();
+        let problems = Source::parse("a.md", "---\ntitle: T\npublished: maybe\nid: x\n---\n").unwrap_err();
         let found: Vec<_> =
             problems.iter().map(|p| (p.location.as_ref().unwrap().line, &*p.message)).collect();
         assert_eq!(found, [(3, "`published` is neither true nor false"), (4, "`id` is not a number")]);

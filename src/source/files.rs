@@ -4,6 +4,7 @@ use std::{
     fs::File,
     io::{self, Read},
     path::Path,
+    sync::Arc,
 };
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -11,9 +12,8 @@ use ignore::WalkBuilder;
 
 use super::{
     config::Config,
-    file::ArticleFile,
+    file::Source,
     project::{Project, slash_path},
-    site::unwrapped,
 };
 use crate::{Error, Problem, Result, ledger, text::decode};
 
@@ -23,7 +23,7 @@ pub const MAX_FILE_BYTES: u64 = 2 * 1024 * 1024;
 /// Every file that the config's patterns match, each list in order of path.
 #[derive(Debug, Default)]
 pub struct Loaded {
-    pub articles: Vec<ArticleFile>,
+    pub articles: Vec<Arc<Source>>,
     /// Why the others could not be read.
     pub problems: Vec<Problem>,
     /// Files without front matter, and those that opt out.
@@ -36,7 +36,7 @@ impl Project {
         for path in self.find(&self.config.articles, &self.config.exclude)? {
             match self.read(&path).map_err(|problem| vec![problem]).and_then(|text| self.parse(&path, &text))
             {
-                Ok(Some(file)) => loaded.articles.push(file),
+                Ok(Some(file)) => loaded.articles.push(file.into()),
                 Ok(None) => loaded.skipped.push(path),
                 Err(_) if self.config.site.as_ref().is_some_and(|site| site.leaves_out(self, &path)) => {
                     loaded.skipped.push(path)
@@ -48,18 +48,16 @@ impl Project {
     }
 
     /// Reads `text` as the article at `path`; `Ok(None)` if it is not one.
-    pub fn parse(&self, path: &str, text: &str) -> Result<Option<ArticleFile>, Vec<Problem>> {
-        let mut file = match &self.config.site {
-            Some(site) => site.parse(self, path, text)?,
-            None => ArticleFile::parse(path, text)?,
+    pub fn parse(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
+        let source = match &self.config.site {
+            Some(site) => site.parse(path, text)?,
+            None => Source::parse(path, text)?,
         };
-        if let Some(file) = file.as_mut().filter(|_| self.config.unwrap) {
-            file.convert(unwrapped(&file.content.body));
+        let Some(mut source) = source else { return Ok(None) };
+        if source.id.is_none() {
+            source.id = self.ids.of(self, path).map_err(|problem| vec![problem])?;
         }
-        if let Some(file) = file.as_mut().filter(|file| file.id.is_none()) {
-            file.id = self.ids.of(self, path).map_err(|problem| vec![problem])?;
-        }
-        Ok(file)
+        Ok(Some(source))
     }
 
     /// A file's text, with LF line ends.

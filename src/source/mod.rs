@@ -1,6 +1,5 @@
 //! The writer's side: the repository, its config, its article files, and what is rendered from them.
 
-mod addresses;
 mod config;
 pub(crate) mod conflict;
 mod credentials;
@@ -14,6 +13,7 @@ mod naming;
 mod paths;
 mod project;
 mod pulled;
+mod render;
 mod rewrite;
 mod selector;
 mod settings;
@@ -23,17 +23,17 @@ mod spelling;
 use std::{collections::HashMap, path::Path};
 
 pub use self::{
-    addresses::Addresses,
     config::{CheckConfig, Config},
     credentials::Credentials,
-    file::ArticleFile,
+    file::Source,
     files::{Loaded, MAX_FILE_BYTES},
     front_matter::Document,
     ids::Ids,
     images::{Images, NewUrl, version_of},
     naming::slug,
-    paths::{encode_path, without_dots},
+    paths::{encode_path, is_markdown, without_dots},
     project::{Project, write_atomically},
+    render::{PublicUrl, Rendered, Resolution, Unrendered},
     selector::{Handle, Selection, Selector},
     site::{BaseUrl, Generator, Site, below, folder},
 };
@@ -110,13 +110,13 @@ impl Committed<'_> {
     }
 
     /// Whether the commit has `file` as it is now, and each of its images.
-    pub fn has_unchanged(&mut self, file: &ArticleFile) -> Result<bool> {
-        for (path, image) in &file.addresses.images {
+    pub fn has_unchanged(&mut self, file: &Rendered) -> Result<bool> {
+        for (path, image) in &file.images {
             if self.blob_in_repo(path)?.is_none_or(|blob| blob.to_string() != image.blob) {
                 return Ok(false);
             }
         }
-        Ok(self.text(&file.path)?.as_deref() == Some(file.text()))
+        Ok(self.text(file.path())?.as_deref() == Some(file.text()))
     }
 
     /// With LF line ends.

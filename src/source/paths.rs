@@ -53,6 +53,11 @@ impl Project {
     }
 }
 
+pub fn is_markdown(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["md", "mdx", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// `None` if the path leads above its start.
 pub fn without_dots(path: &str) -> Option<String> {
     let mut names = Vec::new();

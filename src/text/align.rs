@@ -88,6 +88,11 @@ impl Hunk {
         let backwards = (old_start..self.old.end).rev().zip((new_start..self.new.end).rev());
         let tail = backwards.take_while(alike).count();
         let (old_end, new_end) = (self.old.end - tail, self.new.end - tail);
+        // A line that was joined to its neighbour has not been deleted.
+        let edited = [&old[self.old.start..old_start], &old[old_end..self.old.end]].concat();
+        if new_start == new_end && has_joined(&old[old_start..old_end], &edited, &new[self.new.clone()]) {
+            return vec![self];
+        }
         [
             Self { old: self.old.start..old_start, new: self.new.start..new_start },
             Self { old: old_start..old_end, new: new_start..new_end },
@@ -119,8 +124,17 @@ pub fn resembles(a: &str, b: &str) -> bool {
     if a.trim() == b.trim() {
         return true;
     }
-    let [a, b] =
-        [a, b].map(|text| split::words(text).filter(|token| split::is_word(token)).collect::<HashSet<_>>());
+    let [a, b] = [a, b].map(|text| vocabulary(&[text]));
     let shared = a.intersection(&b).count();
     shared > 0 && 4 * shared >= a.len() + b.len()
+}
+
+/// Whether `new` has gained over half of the words that `gone` had and its `neighbours` lacked.
+fn has_joined(gone: &[&str], neighbours: &[&str], new: &[&str]) -> bool {
+    let own = &vocabulary(gone) - &vocabulary(neighbours);
+    2 * own.intersection(&vocabulary(new)).count() > own.len()
+}
+
+fn vocabulary<'t>(texts: &[&'t str]) -> HashSet<&'t str> {
+    texts.iter().flat_map(|text| split::words(text)).filter(|token| split::is_word(token)).collect()
 }

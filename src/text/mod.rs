@@ -6,11 +6,13 @@ mod align;
 mod decode;
 mod diff;
 mod digest;
+mod edit_map;
 mod merge;
 mod pattern;
 mod printable;
 mod revision;
 mod shared;
+mod splice;
 mod split;
 
 pub(crate) use self::pattern::pattern;
@@ -18,8 +20,10 @@ pub use self::{
     decode::{decode, lines_from, to_lf},
     diff::Diff,
     digest::Digest,
+    edit_map::EditMap,
     merge::{Labels, Merged, conflict, merge},
     printable::{printable, printable_lines, shell_word},
     revision::{has_merged, keeps_most_additions},
     shared::SharedText,
+    splice::spliced,
 };

@@ -1,7 +1,7 @@
 //! `check` and the sandbox were written apart, so each is a test of the other.
 
 use byline::testing::{
-    ArticleFile, CheckConfig, Occasion, Payload, Problem, Subject, Token, check,
+    CheckConfig, Occasion, Payload, Problem, Rendered, Source, Subject, Token, check,
     sandbox::{KEY, Options, Request, Site},
 };
 use jiff::Timestamp;
@@ -84,20 +84,21 @@ fn body() -> impl Strategy<Value = String> {
 }
 
 /// Whether a new site saves the article and shows it.
-fn is_accepted(file: &ArticleFile) -> bool {
+fn is_accepted(file: &Rendered) -> bool {
     let site = Site::new(Options::default());
     let headers = [("User-Agent", "byline/1.0"), ("api-key", KEY), ("Content-Type", "application/json")];
     site.handle(Request {
         method: "POST".into(),
         target: "/api/articles".into(),
         headers: headers.map(|(name, value)| (name.into(), value.into())).into(),
-        body: json!({ "article": Payload::create(&file.content, &Token::new(Token::origin_of(1, &file.path), 1, &file.content)) }).to_string().into(),
+        body: json!({ "article": Payload::create(&file.content, &Token::new(Token::origin_of(1, file.path()), 1, &file.content)) }).to_string().into(),
     });
     site.articles().first().is_some_and(|saved| !saved.body_html.contains("Liquid syntax error"))
 }
 
 fn assert_agreement(front_matter: &str, body: &str) -> Result<(), TestCaseError> {
-    let file = ArticleFile::parse("a.md", &article(front_matter, body)).unwrap().unwrap();
+    let file =
+        Rendered::verbatim(&Source::parse("a.md", &article(front_matter, body)).unwrap().unwrap().into());
     let config = &CheckConfig::default();
     let subject = Subject { file: &file, config, occasion: Occasion::Offline, now: Timestamp::UNIX_EPOCH };
     let problems = check::file(&subject).into_problems();

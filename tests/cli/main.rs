@@ -35,6 +35,7 @@ mod push;
 mod recovery;
 mod review;
 mod rollback;
+mod round_trip;
 mod scheduling;
 mod secrets;
 mod servers;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::blog::{Blog, article};
 
-const KNOTS: &str = "content/posts/knots/index.md";
+pub const KNOTS: &str = "content/posts/knots/index.md";
 const OWN_KEYS: &str = "title: Knots\ndate: 2020-01-02\ndraft: false\nsummary: Five knots.\ntags: [Rope Work, C#, a, b, c]\ndevto: true";
 
 fn site(files: &[(&str, &str)]) -> Blog {
@@ -16,7 +16,7 @@ fn site(files: &[(&str, &str)]) -> Blog {
     blog
 }
 
-fn hugo(knots: &str) -> Blog {
+pub fn hugo(knots: &str) -> Blog {
     site(&[
         ("hugo.toml", "baseURL = 'https://s.example/blog/'\n[permalinks]\nposts = '/:year/:slug/'\n"),
         ("content/posts/rope.md", "+++\ntitle = 'On Rope'\ndate = 2019-05-06T10:00:00Z\nid = 7\n+++\n"),

@@ -110,15 +110,15 @@ impl Process {
 
     /// A create that was answered and never stored leaves a record of an article that does not exist.
     pub fn forget_unlisted(&self) {
-        let Session { workspace, reader, .. } = &self.session;
-        let (bases, _) = workspace.ledger(reader.host()).unwrap().bases();
+        let Session { workspace, host, .. } = &self.session;
+        let (bases, _) = workspace.ledger(host).unwrap().bases();
         for id in bases.into_keys().filter(|id| self.world.site.article(id.0).is_none()) {
-            ops::forget(&self.session, &Selector::Id(id), || Ok(reader.clone())).unwrap();
+            ops::forget(&self.session, &Selector::Id(id), || self.session.online().cloned()).unwrap();
         }
     }
 
     pub fn history(&self) -> Result<History> {
-        ops::history(&self.session.workspace, self.session.reader.host(), None, None)
+        ops::history(&self.session.workspace, &self.session.host, None, None)
     }
 
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
@@ -268,7 +268,7 @@ impl Process {
     /// Checks what a run said and left in the ledger.
     fn check_report(&self, run: &Run, stored_before: usize) {
         let state = &mut *self.world.state();
-        for outcome in run.writes.iter().filter(|write| write.outcome == Outcome::Verified) {
+        for write in run.writes.iter().filter(|write| write.outcome == Outcome::Verified) {
             let key = key_in(&self.world.site.article(write.id.unwrap().0).unwrap().body_markdown);
             let sender = &state.checkouts[&self.at].dir;
             let mut stored =

@@ -51,15 +51,15 @@ pub const RENAMED_DUPLICATES: &str = "second creates from another path";
 pub const REVISED_DRAFTS: &str = "drafts that gave way to a revision";
 pub const FIRST_VALUES: &str = "recorded fields that a file took over";
 
-/// How often each may happen in 10,000 histories: about half as often again as it does.
+/// How often each may happen in 10,000 histories. The first two are about half as high again as what is seen.
 pub const CEILINGS: [(&str, usize); 7] = [
-    (EDITS_IN_WINDOW, 600),
-    (LATE_WRITES, 100),
-    (CREATES_IN_WINDOW, 100),
-    (LATE_CREATES, 100),
-    (RENAMED_DUPLICATES, 100),
-    (REVISED_DRAFTS, 100),
-    (FIRST_VALUES, 100),
+    (EDITS_IN_WINDOW, 420),
+    (LATE_WRITES, 65),
+    (CREATES_IN_WINDOW, 5),
+    (LATE_CREATES, 20),
+    (RENAMED_DUPLICATES, 5),
+    (REVISED_DRAFTS, 5),
+    (FIRST_VALUES, 5),
 ];
 
 #[derive(Default)]

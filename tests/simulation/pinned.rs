@@ -294,3 +294,10 @@ fn an_ignored_change_of_tags_is_noticed_beside_a_change_on_dev() {
         vec![(Moment::Prompt, Mishap::Meanwhile(RunJobs.into())), (Moment::Write(0), Mishap::Ignored)];
     keeps_every_promise(setup, &[Edit(0, 0, Tag), Byline(0, Apply, mishaps)]);
 }
+
+#[test]
+fn an_apply_that_finds_drift_does_not_make_it_go_away() {
+    let setup = one_article(Shape { bare: true, has_id: true, published: true, ..PLAIN });
+    let steps = [Edit(0, 0, Description), run(0, Overwrite(0)), Switch(0), Switch(0), Reset(0, 3)];
+    keeps_every_promise(setup, &steps);
+}

@@ -39,7 +39,7 @@ pub fn check(Subject { file, config, .. }: &Subject, findings: &mut Findings) {
         let problem = match token {
             Markup::Tag { name, argument } => blocks.tag(name, argument, span.clone()),
             // What the site's generator would fill in has been reported in its own terms.
-            Markup::Variable if file.is_page() && !file.problems.is_empty() => None,
+            Markup::Variable if file.source.is_page() && !file.problems.is_empty() => None,
             Markup::Variable => {
                 let message = "older Forem servers refuse `{{ }}` outside code";
                 Some(Problem::warning("liquid-variable", message, SHOW_AS_TEXT))

@@ -2,23 +2,16 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-/// Whether `description` is the excerpt that Forem makes when it is given none. The API does not say, so
-/// this is a judgement, and nothing is ever overwritten on the strength of it alone.
+/// Whether `description` is the excerpt that Forem makes when it is given none: the start of the body's text.
+/// The API does not say. One that has outlived its body counts as the writer's, so it is never overwritten unseen.
 pub fn is_generated(description: &str, body: &str) -> bool {
-    const EXCERPT_LENGTHS: std::ops::RangeInclusive<usize> = 80..=104;
     const OPENING_BYTES: usize = 4096;
-
-    if description.starts_with("A post by ") {
-        return true;
-    }
-    let is_cut = description.ends_with("...");
-    // An excerpt outlives the body that it was cut from.
-    if is_cut && EXCERPT_LENGTHS.contains(&description.chars().count()) {
+    let opening = visible_letters(&body[..body.floor_char_boundary(OPENING_BYTES)]);
+    if opening.is_empty() && description.starts_with("A post by ") {
         return true;
     }
     let described: String = description.chars().filter(|c| c.is_alphanumeric()).collect();
-    let opening = visible_letters(&body[..body.floor_char_boundary(OPENING_BYTES)]);
-    if is_cut { opening.starts_with(&described) } else { opening == described }
+    if description.ends_with("...") { opening.starts_with(&described) } else { opening == described }
 }
 
 fn visible_letters(markdown: &str) -> String {
@@ -48,5 +41,7 @@ mod tests {
         assert!(is_generated("Knots Start with a bowline, then learn the rest.", body));
         assert!(!is_generated("Knots", body));
         assert!(!is_generated("Everything about rope...", body));
+        assert!(!is_generated(&format!("{}...", "A long teaser ".repeat(7)), body));
+        assert!(!is_generated("A post by a sailor", body) && is_generated("A post by Ann", "![a](a.png)"));
     }
 }

@@ -1,5 +1,6 @@
 //! What Forem makes of the values that it is sent. Each of its quirks is known here, and nowhere else.
 
+mod changes;
 mod cover;
 mod description;
 pub(crate) mod labels;
@@ -9,6 +10,7 @@ mod title;
 
 use self::description::is_generated;
 pub use self::{
+    changes::{live_changes, same},
     cover::original_cover,
     labels::{carry_labels, drop_labels, same_but_for_labels},
     stored::Stored,

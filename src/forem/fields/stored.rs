@@ -59,6 +59,21 @@ impl<'a> Stored<'a> {
         if is_false && key != Key::Published { Some(Value::Empty) } else { key.read(node).ok() }
     }
 
+    /// The lines of front matter that set no field, such as comments and other tools' keys.
+    pub fn other_lines(&self) -> Vec<&'a str> {
+        let lines: Vec<&str> = self.text[self.block.clone()].split_inclusive('\n').collect();
+        let mut is_field = vec![false; lines.len()];
+        for (index, entry) in self.entries.iter().enumerate() {
+            if Key::ALL.into_iter().any(|key| is_entry_for(entry, key)) {
+                is_field[yaml::lines_of(&lines, &self.entries, index)].fill(true);
+            }
+        }
+        let lines = lines.into_iter().map(str::trim).zip(is_field);
+        let others =
+            lines.filter(|(line, is_field)| !line.is_empty() && (!is_field || line.starts_with('#')));
+        others.map(|(line, _)| line).collect()
+    }
+
     /// The whole text with `key` set in the front matter; an empty value removes its line.
     pub fn with(&self, key: Key, value: &Value) -> String {
         let block = &self.text[self.block.clone()];

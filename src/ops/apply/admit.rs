@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use super::run::{Outcome, WriteReport};
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     content::{ArticleId, Live},
     forem::{Listing, Reader, WINDOW},
     ledger::{Checkout, Folder},
@@ -46,7 +46,7 @@ fn reread_if_old(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Re
 }
 
 pub fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
-    reread_if_old(&state.session.reader, &mut state.refresh.listing, plan)?;
+    reread_if_old(state.session.online()?, &mut state.refresh.listing, plan)?;
     let refresh = &state.refresh;
     let writes = &plan.steps().writes;
     let created = already_created(refresh, plan);
@@ -71,6 +71,7 @@ pub fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitted<'p>>
         return Ok(Admitted { done, pending });
     }
     Err(Error::drift(format!("the plan is stale, so nothing was written:{}", stale.concat()))
+        .of_kind(ErrorKind::Stale)
         .hint("Run `byline plan` to see what changed."))
 }
 

@@ -6,10 +6,10 @@ use super::run::{Outcome, Run, WriteReport};
 use crate::{
     Result,
     content::{ArticleId, Key, Live, Part, Value},
-    forem::{Listing, Reader, Receipt, Sent, lost_from_title},
+    forem::{Listing, Reader, Receipt, Sent, live_changes, lost_from_title},
     ledger::{Absence, Event, IntentRecord, Mismatch, NewRecord},
     ops::gather::Refresh,
-    plan::{Lookup, live_changes, look_up, mismatch, receipt_faults, written},
+    plan::{Lookup, look_up, mismatch, receipt_faults, written},
 };
 
 /// How long an unanswered write is given to land before the second look.

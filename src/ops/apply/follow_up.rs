@@ -6,9 +6,10 @@ use super::run::{Outcome, Run};
 use crate::{
     Result,
     content::{Content, Live, Patch, Payload},
+    forem::live_changes,
     ledger::{Checkout, FileState, Folder, Reason},
     ops::gather::Refresh,
-    plan::{FileVersion, SavedPlan, Steps, Target, Write, live_changes},
+    plan::{FileVersion, SavedPlan, Steps, Target, Write},
 };
 
 /// A plan that swaps the stand-in addresses for the real ones, and changes nothing else.

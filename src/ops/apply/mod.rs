@@ -19,7 +19,7 @@ pub use self::{
 };
 use super::{gather::State, proposal::Proposal, session::Session};
 use crate::{
-    Error, Result, Status,
+    Error, ErrorKind, Result, Status,
     forem::Progress,
     ledger::{IntentRecord, Reason, Recorder},
     plan::SavedPlan,
@@ -86,7 +86,7 @@ fn write(
     steps: &SavedPlan,
     admitted: Admitted,
 ) -> Result<Run> {
-    let session = state.session;
+    let (session, reader) = (state.session, state.session.online()?);
     let (intents, agreements) = intents::prepare(state, steps, admitted.pending, proposal.was_planned_here)?;
     let recovered = std::mem::take(&mut state.refresh.recovered);
     let mut run = Run::new(steps, admitted.done, agreements.len(), recovered.len());
@@ -105,14 +105,13 @@ fn write(
     }
 
     // Check and send, one write after another.
-    let sender =
-        Sender::new(&session.reader, recorder, &mut state.refresh, steps.steps().newcomers(), leased_at);
+    let sender = Sender::new(reader, recorder, &mut state.refresh, steps.steps().newcomers(), leased_at);
     let (answers, stopped) = sender.send_all(snapshots, &writes);
     run.stopped = stopped;
 
     // Read back, and record.
-    session.reader.watch().tell(Progress::Verifying);
-    let outcomes = conclude(&session.reader, &mut state.refresh, &writes, answers, &mut run);
+    reader.watch().tell(Progress::Verifying);
+    let outcomes = conclude(reader, &mut state.refresh, &writes, answers, &mut run);
     if let Err(error) = recorder.record(&outcomes) {
         run.stop(outcomes_not_stored(error));
     }
@@ -126,5 +125,7 @@ fn write(
 
 fn outcomes_not_stored(error: Error) -> Error {
     let hint = "Fix that and run `byline apply` again: it records them, and writes nothing twice.";
-    Error { status: Status::Failed, ..error }.context("the outcomes were not stored").hint(hint)
+    Error { kind: ErrorKind::Unrecorded, status: Status::Failed, ..error }
+        .context("the outcomes were not stored")
+        .hint(hint)
 }

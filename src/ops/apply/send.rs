@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     content::ArticleId,
     forem::{Cleared, Delivery, Progress, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
     ledger::{IntentRecord, LEASE, Recorder, Snapshotted},
@@ -128,6 +128,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
         listing.clear(write).filter(|_| !has_lookalike).ok_or_else(|| {
             let event = if is_create { "was created" } else { "changed" };
             Error::drift(format!("{} {event} on DEV during the run, which stopped there", origin.path))
+                .of_kind(ErrorKind::Stale)
                 .hint("Run `byline plan` to see what changed.")
         })
     }

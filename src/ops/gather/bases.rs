@@ -1,21 +1,31 @@
 //! Choosing each article's base, and loading it with its texts.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{State, Tracked};
 use crate::{
-    Error, Result,
-    content::{ArticleId, Key, Live, Part, Stamp, Value},
-    forem::{same_but_for_labels, was_tagged},
-    ledger::{BaseRecord, Damage, FileState, Mismatch},
-    plan::{Base, Comparison, is_rewrite_of, live_changes, stamp},
-    source::{ArticleFile, Selection},
+    Error, Problem, Result,
+    content::{ArticleId, Content, Key, Live, Part, Value},
+    forem::{live_changes, same_but_for_labels, was_tagged},
+    ledger::{BaseRecord, Damage, FileState, Mismatch, Seen},
+    plan::{Base, Comparison, is_rewrite_of, reconcile},
+    source::{Rendered, Selection},
 };
 
 pub enum BaseError {
     /// Blocks this article and no other.
     Damaged(Damage),
     Other(Error),
+}
+
+impl BaseError {
+    /// The problem that blocks `file`, or the error that stops the command.
+    pub fn in_file(self, file: &Rendered) -> Result<Problem> {
+        match self {
+            Self::Damaged(damage) => Ok(damage.problem(Some(file.path()))),
+            Self::Other(error) => Err(error),
+        }
+    }
 }
 
 impl From<BaseError> for Error {
@@ -36,10 +46,7 @@ impl State<'_> {
             let Some(live) = live else { continue };
             let base = self.bases.get(&live.id());
             let has_moved = base.is_none_or(|base| base.agreement.live.fingerprint() != live.fingerprint());
-            if has_moved
-                || !base.is_some_and(|base| base.is_record_of(file))
-                || !file.addresses.pending.is_empty()
-            {
+            if has_moved || !base.is_some_and(|base| base.is_record_of(file)) || !file.pending.is_empty() {
                 changed.insert(live.id());
             }
             if has_moved && base.is_some_and(|base| !self.describes(base, live)) {
@@ -67,54 +74,59 @@ impl State<'_> {
         self.ledger().live_at(base).is_ok_and(|recorded| live_changes(&recorded, live).is_empty())
     }
 
-    /// The ledger's base with its texts. Without one, a committed version that equals the live article.
-    pub fn baseline(&self, tracked: Tracked) -> Result<Option<Base>, BaseError> {
-        let Some(live) = tracked.live else { return Ok(None) };
-        match self.bases.get(&live.id()) {
-            Some(base) => self.recorded_baseline(base).map(Some).map_err(BaseError::Damaged),
-            None => self.committed_baseline(tracked.file, live).map_err(BaseError::Other),
+    /// The file against its live article and their base: the ledger's, or else a commit that equals the article.
+    pub fn compare<'a>(&'a self, file: &'a Rendered, live: &'a Live) -> Result<Comparison<'a>, BaseError> {
+        let record = self.bases.get(&live.id());
+        let mut base = match record {
+            Some(record) => Some(self.recorded_base(record).map_err(BaseError::Damaged)?),
+            None => self.committed_base(file, live).map_err(BaseError::Other)?,
+        };
+        let parts = reconcile(&file.content, live, base.as_ref(), self.session.now());
+        // Asking git can mean a fetch, so it waits until there is something to write.
+        if let (Some(base), Some(record)) = (&mut base, record)
+            && parts.has_file_changed()
+            && !parts.patch.is_empty()
+        {
+            base.seen = self.ledger().seen(record, file.path(), file.text()).map_err(BaseError::Other)?;
         }
+        Ok(Comparison { file, live, record, base, parts, is_live: self.session.is_online() })
     }
 
-    /// For an article that exists.
-    pub fn compare(&self, tracked: Tracked) -> Result<Comparison> {
-        let (baseline, now) = (self.baseline(tracked)?, self.session.now());
-        Ok(Comparison::new(&tracked.file.content, tracked.existing()?, baseline.as_ref(), now))
-    }
-
-    /// The stamp of a file that has seen `live`.
-    pub fn stamp(&self, live: &Live) -> Stamp {
-        stamp(self.bases.get(&live.id()), live)
-    }
-
-    pub fn recorded_baseline(&self, base: &BaseRecord) -> Result<Base, Damage> {
+    pub fn recorded_base(&self, record: &BaseRecord) -> Result<Base, Damage> {
         let ledger = self.ledger();
-        let intent = ledger.intent_behind(base)?;
+        let intent = ledger.intent_behind(record)?;
         Ok(Base {
-            file: base.agreement.file.clone(),
-            file_text: ledger.file_at(base)?,
-            live: ledger.live_at(base)?,
+            sent: record.agreement.file.clone(),
+            source_text: ledger.file_at(record)?,
+            live: ledger.live_at(record)?,
             replaced: intent.and_then(|intent| intent.before),
-            mismatch: base.agreement.mismatch.clone(),
+            mismatch: record.agreement.mismatch.clone(),
+            seen: Seen::Yes,
         })
     }
 
-    fn committed_baseline(&self, file: &ArticleFile, live: &Live) -> Result<Option<Base>> {
-        if Comparison::new(&file.content, live, None, self.session.now()).edit.is_empty() {
+    /// The parts that a write would change for `live` to say what `content` says.
+    pub fn differences(&self, content: &Content, live: &Live) -> Vec<Part> {
+        reconcile(content, live, None, self.session.now()).patch.parts()
+    }
+
+    fn committed_base(&self, file: &Rendered, live: &Live) -> Result<Option<Base>> {
+        if self.differences(&file.content, live).is_empty() {
             return Ok(None);
         }
         let workspace = &self.session.workspace;
         let search = |excused: Option<Part>| -> Result<Option<Base>> {
-            if let Some(baseline) = self.as_baseline(file, live, excused) {
-                return Ok(Some(baseline));
+            if let Some(base) = self.as_base(file, live, excused) {
+                return Ok(Some(base));
             }
-            let mut resolver = self.resolver();
-            for text in workspace.versions(&file.path)? {
-                let Ok(Some(mut version)) = workspace.project.parse(&file.path, &text) else { continue };
-                resolver.complete(&mut version, Some(live))?;
-                if let Some(mut baseline) = self.as_baseline(&version, live, excused) {
-                    baseline.mismatch.disputed = unvouched(&version, file, live);
-                    return Ok(Some(baseline));
+            let mut renderer = self.renderer();
+            for text in workspace.versions(file.path())? {
+                let Some(version) = renderer.render_text(file.path(), &text, live, &BTreeMap::new())? else {
+                    continue;
+                };
+                if let Some(mut base) = self.as_base(&version, live, excused) {
+                    base.mismatch.disputed = unvouched(&version, file, live);
+                    return Ok(Some(base));
                 }
             }
             Ok(None)
@@ -132,27 +144,29 @@ impl State<'_> {
 
     /// `version` as a base, if the live article says the same. Images and links that another tool left as
     /// paths, or mangled, are no edit by anyone, and are still to be repaired.
-    fn as_baseline(&self, version: &ArticleFile, live: &Live, excused: Option<Part>) -> Option<Base> {
-        let mut unmet = Comparison::new(&version.content, live, None, self.session.now()).edit.parts();
+    fn as_base(&self, version: &Rendered, live: &Live, excused: Option<Part>) -> Option<Base> {
+        let mut unmet = self.differences(&version.content, live);
         unmet.retain(|&part| Some(part) != excused);
         let is_unrepaired = || {
-            let [ours, theirs] =
-                [&version.content, &live.content()].map(|content| self.with_paths(version, content).body);
-            (unmet == [Part::Body] && same_but_for_labels(&ours, &theirs))
-                || is_rewrite_of(version, &live.content(), &unmet)
+            let theirs = self.body_as_rendered(version, &live.content().body);
+            (unmet == [Part::Body] && same_but_for_labels(&version.content.body, &theirs))
+                || is_rewrite_of(&version.source, &live.content(), &unmet)
         };
-        (version.id.is_none_or(|id| id == live.id()) && (unmet.is_empty() || is_unrepaired())).then(|| Base {
-            file: FileState::new(version),
-            file_text: version.text().to_owned(),
-            live: live.clone(),
-            replaced: None,
-            mismatch: Mismatch { unmet, disputed: Vec::new() },
-        })
+        (version.source.id.is_none_or(|id| id == live.id()) && (unmet.is_empty() || is_unrepaired())).then(
+            || Base {
+                sent: FileState::new(version),
+                source_text: version.text().to_owned(),
+                live: live.clone(),
+                replaced: None,
+                mismatch: Mismatch { unmet, disputed: Vec::new() },
+                seen: Seen::Yes,
+            },
+        )
     }
 }
 
 /// The live values that `file` would replace and `version` is silent about. They may come from the browser.
-fn unvouched(version: &ArticleFile, file: &ArticleFile, live: &Live) -> Vec<Part> {
+fn unvouched(version: &Rendered, file: &Rendered, live: &Live) -> Vec<Part> {
     let mut fields = live.content().fields;
     fields.retain(|&key, value| {
         !matches!(value, Value::Flag(false))

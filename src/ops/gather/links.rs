@@ -1,13 +1,13 @@
 //! Relative links between articles, into the addresses that those articles have or will have.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashMap;
 
-use super::{State, resolve::Resolution, team::Foreign};
+use super::{State, team::Foreign};
 use crate::{
-    Problem,
-    content::{Key, Live, Value, split_path},
-    plan::{Change, Plan},
-    source::ArticleFile,
+    Problem, Result,
+    content::{ArticleId, Key, Live, Metadata, Value, split_path},
+    ledger::Folder,
+    source::{PublicUrl, Resolution, Source, is_markdown},
     text::Digest,
 };
 
@@ -16,67 +16,118 @@ const FOLDER_FILES: [&str; 5] = ["", "/index.md", "/readme.md", "/README.md", "/
 
 impl State<'_> {
     /// A link to anything but an article is left as it is.
-    pub fn resolve_link(
+    pub fn resolve_link(&self, file: &Source, live: Option<&Live>, typed: &str) -> Resolution {
+        match self.link_url(file, live, typed) {
+            Ok(url) => Resolution { url, problem: None },
+            Err((cause, hint)) => Resolution {
+                url: None,
+                problem: Some(Problem::error("link", format!("the link `{typed}` {cause}"), hint)),
+            },
+        }
+    }
+
+    /// Fails with the cause and a hint.
+    fn link_url(
         &self,
-        file: &ArticleFile,
+        file: &Source,
         live: Option<&Live>,
         typed: &str,
-        pending: &mut BTreeMap<String, String>,
-    ) -> Resolution {
+    ) -> Result<Option<PublicUrl>, (String, &'static str)> {
         let project = &self.session.workspace.project;
-        let path = project
-            .target_of(&file.path, typed)
-            .and_then(|path| Some(path.strip_prefix(&project.prefix)?.to_owned()));
-        let Some(path) = path else { return (None, None) };
-        let refuse = |cause: &str, hint: &str| {
-            (None, Some(Problem::error("link", format!("the link `{typed}` {cause}"), hint)))
+        let path = project.target_of(&file.path, typed);
+        let Some(path) = path.as_ref().and_then(|path| path.strip_prefix(&project.prefix)) else {
+            return Ok(None);
         };
         let anchor = split_path(typed).1;
-        let anchor = &anchor[anchor.find('#').unwrap_or(anchor.len())..];
-        if let Some(Foreign { author, base, .. }) = meanings(&path).find_map(|path| self.foreign_at(&path)) {
-            let recorded = base.as_ref().map(|base| &base.agreement.live.article);
-            return match recorded.filter(|to| !to.has_secret_address() || !will_be_published(file, live)) {
-                Some(target) => (Some(target.url.clone() + anchor), None),
-                None => refuse(
-                    &format!("leads to an article by {author}, and the ledger has no public address for it"),
-                    "Wait until they have published it with byline, or paste its address.",
-                ),
-            };
-        }
-        let Some(target) = meanings(&path).find_map(|path| self.tracked_at(&path)) else {
-            return match self.unreadable().iter().any(|problem| problem.path == path) {
-                true => refuse("leads to an article that has an error", "Correct that article first."),
-                false => (None, None),
-            };
+        let anchor = anchor[anchor.find('#').unwrap_or(anchor.len())..].to_owned();
+        let known = |article: &Metadata| Ok(Some(PublicUrl::Known(article.url.clone() + &anchor)));
+        // Whoever has a draft's address can read the draft.
+        let may_show = |article: &&Metadata| !article.has_secret_address() || !will_be_published(file, live);
+        let has_error =
+            || Err(("leads to an article that has an error".to_owned(), "Correct that article first."));
+        let is_draft = || {
+            let cause = "leads from a published article to a draft".to_owned();
+            Err((cause, "Publish both together, or remove the link for now."))
         };
-        let is_public = will_be_published(target.file, target.live);
-        if target.identity.problem().is_some() {
-            return refuse("leads to an article that has an error", "Correct that article first.");
+
+        if let Some(Foreign { author, base, .. }) = meanings(path).find_map(|path| self.foreign_at(&path)) {
+            let cause =
+                format!("leads to an article by {author}, and the ledger has no public address for it");
+            let hint = "Wait until they have published it with byline, or paste its address.";
+            return base
+                .as_ref()
+                .map(|base| &base.agreement.live.article)
+                .filter(may_show)
+                .map_or(Err((cause, hint)), known);
         }
-        let address = match target.live {
-            Some(live) if !will_move(target.file, live) && !live.meta.has_secret_address() => {
-                live.meta.url.clone()
-            }
-            // Whoever has a draft's address can read the draft.
-            _ if !is_public && will_be_published(file, live) => {
-                return refuse(
-                    "leads from a published article to a draft",
-                    "Publish both together, or remove the link for now.",
-                );
-            }
-            Some(live) if !will_move(target.file, live) && !is_public => live.meta.url.clone(),
-            _ => {
-                let stand_in = self.stand_in(&target.file.path);
-                pending.insert(stand_in.clone(), target.file.path.clone());
-                stand_in
-            }
+        let position = match meanings(path).find_map(|path| self.position_of(&path)) {
+            Some(position) => position,
+            None if self.unreadable().iter().any(|problem| problem.path == path) => return has_error(),
+            // The file was renamed or deleted, or a sparse checkout leaves it out. Its article is still there.
+            None => match meanings(path).find_map(|path| self.formerly_at(&path)) {
+                Some(id) if let Some(&position) = self.claimants.get(&id) => position,
+                Some(id) if let Some(article) = self.last_known(id) => {
+                    return Some(article).filter(may_show).map_or_else(is_draft, known);
+                }
+                _ if live.is_some_and(|live| self.would_break(live, path, typed)) => {
+                    let cause =
+                        "leads to no file, and would replace the address that DEV has for it".to_owned();
+                    return Err((cause, "Correct the path, or paste the address."));
+                }
+                _ => return Ok(None),
+            },
         };
-        (Some(address + anchor), None)
+
+        let (target, target_live) = (&self.loaded.articles[position], self.live_nth(position));
+        let is_public = will_be_published(target, target_live);
+        let staying = target_live
+            .filter(|live| !will_move(self.organization_nth(position), live))
+            .map(|live| &live.meta);
+        match staying {
+            _ if self.identities[position].problem().is_some() => has_error(),
+            Some(article) if !article.has_secret_address() => known(article),
+            _ if !is_public && will_be_published(file, live) => is_draft(),
+            Some(article) if !is_public => known(article),
+            _ => Ok(Some(PublicUrl::Pending {
+                stand_in: self.stand_in(&target.path),
+                anchor,
+                path: target.path.clone(),
+            })),
+        }
+    }
+
+    /// The article that the ledger last had at `path`.
+    fn formerly_at(&self, path: &str) -> Option<ArticleId> {
+        let read = || {
+            let ledger = self.ledger();
+            let names = ledger.articles().flat_map(|id| ledger.names(Folder::Article(id)));
+            let mut records: Vec<_> = names
+                .filter_map(|name| ledger.agreement(name).ok()?)
+                .map(|record| (record.origin.time, record.id(), record.origin.path))
+                .collect();
+            records.sort();
+            records.into_iter().map(|(_, id, path)| (path, id)).collect::<HashMap<_, _>>()
+        };
+        is_markdown(path).then(|| self.former_paths.get_or_init(read).get(path).copied())?
+    }
+
+    fn last_known(&self, id: ArticleId) -> Option<&Metadata> {
+        let recorded = || self.bases.get(&id).map(|record| &record.agreement.live.article);
+        self.listing().get(id).map(|live| &live.meta).or_else(recorded)
+    }
+
+    /// Whether the link to the missing file at `path` is no new one, and DEV has something better for it.
+    fn would_break(&self, live: &Live, path: &str, typed: &str) -> bool {
+        let had_link = |record| self.ledger().file_at(record).map_or(true, |text| text.contains(typed));
+        is_markdown(path)
+            && !self.session.workspace.project.exists(path)
+            && !live.body_markdown.contains(typed)
+            && self.bases.get(&live.id()).is_none_or(had_link)
     }
 
     /// The author's page, so that readers meet nothing broken in the seconds until the address is known.
     fn stand_in(&self, path: &str) -> String {
-        let (host, account) = (self.session.reader.host(), self.listing().account());
+        let (host, account) = (&self.session.host, self.listing().account());
         format!("{host}/{}?soon={}", account.username, Digest::of(path).prefix(8))
     }
 }
@@ -86,42 +137,14 @@ fn meanings(path: &str) -> impl Iterator<Item = String> {
     FOLDER_FILES.iter().map(move |name| format!("{path}{name}"))
 }
 
-fn will_be_published(file: &ArticleFile, live: Option<&Live>) -> bool {
-    match file.content.get(Key::Published) {
+fn will_be_published(file: &Source, live: Option<&Live>) -> bool {
+    match file.typed.get(Key::Published) {
         Some(Value::Flag(published)) => *published,
         _ => live.is_some_and(|live| live.meta.published),
     }
 }
 
-fn will_move(file: &ArticleFile, live: &Live) -> bool {
-    let is_there = |name: &str| {
-        live.meta.organization.as_ref().is_some_and(|current| current.eq_ignore_ascii_case(name))
-    };
-    file.content.text(Key::Organization).is_some_and(|name| !is_there(name))
-}
-
-/// Takes out the writes that wait for the address of an article that the plan does not write.
-pub fn drop_unfulfilled(plan: &mut Plan) {
-    loop {
-        let written: HashSet<String> = plan.writes().map(|write| write.file.path.clone()).collect();
-        let awaited = |change: &Change| {
-            change.write()?.links.as_ref()?.pending.values().find(|path| !written.contains(*path)).cloned()
-        };
-        let problems: Vec<_> = plan
-            .changes
-            .iter()
-            .filter_map(|change| {
-                let message = format!(
-                    "it links to {}, whose address is not known until that is applied",
-                    awaited(change)?
-                );
-                Some(Problem::error("link", message, "Apply the two together.").in_file(&change.path))
-            })
-            .collect();
-        if problems.is_empty() {
-            return;
-        }
-        plan.changes.retain(|change| awaited(change).is_none());
-        plan.problems.extend(problems);
-    }
+fn will_move(organization: Option<Value>, live: &Live) -> bool {
+    let current = live.meta.organization.as_deref().map_or(Value::Empty, Value::text);
+    organization.is_some_and(|wanted| !wanted.is_unset() && !Key::Organization.same(&wanted, &current))
 }

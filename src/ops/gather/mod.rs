@@ -1,30 +1,32 @@
 //! Everything that a plan is made from: the files, which article each is, their bases and their live state.
 
 mod bases;
+mod in_file_terms;
 mod links;
-mod moment;
 mod offline;
 mod pairing;
-mod planner;
+mod plan;
 mod refresh;
-mod resolve;
 mod team;
+mod urls;
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
     thread,
 };
 
 use self::team::Foreign;
-pub use self::{bases::BaseError, moment::Moment, planner::PlanOptions, refresh::Refresh};
+pub use self::{plan::PlanOptions, refresh::Refresh};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{
-    Error, Problem, Result,
-    content::{ArticleId, Live, Metadata},
-    forem::{Listing, Reader},
+    Error, ErrorKind, Problem, Result,
+    content::{ArticleId, Live},
+    forem::Listing,
     ledger::{BaseRecord, Ledger, Recorder},
     plan::Identity,
-    source::{ArticleFile, Handle, Loaded, Selector},
+    source::{Handle, Loaded, Rendered, Selector},
 };
 
 pub struct State<'s> {
@@ -36,6 +38,10 @@ pub struct State<'s> {
     loaded: Loaded,
     /// One for each of `loaded.articles`.
     identities: Vec<Identity>,
+    /// One for each of `loaded.articles`.
+    rendered: Vec<Rendered>,
+    /// The article that was last at each recorded path. Only a link to a missing file asks.
+    former_paths: OnceCell<HashMap<String, ArticleId>>,
     /// For each claimed id, the position of the first file that claims it.
     claimants: HashMap<ArticleId, usize>,
     /// Managed articles whose file is gone.
@@ -49,7 +55,7 @@ pub struct State<'s> {
 /// A file, and what it stands for.
 #[derive(Clone, Copy)]
 pub struct Tracked<'a> {
-    pub file: &'a ArticleFile,
+    pub file: &'a Rendered,
     pub identity: &'a Identity,
     pub live: Option<&'a Live>,
 }
@@ -63,7 +69,7 @@ impl<'s> State<'s> {
             (Refresh::take(session, recorder, |ledger| ledger.bases()), join(loaded))
         });
         let (loaded, (mut refresh, early_bases)) = (loaded?, refresh?);
-        let has_revealed = refresh.fill_in_stubs(session, &loaded.articles)?;
+        let has_revealed = refresh.fill_in_stubs(&loaded.articles)?;
         // They were read before the server said whose key this is.
         let (mut bases, mut damage) = early_bases;
         let foreign_bases: BTreeMap<_, _> =
@@ -79,13 +85,14 @@ impl<'s> State<'s> {
             foreign_bases,
             loaded,
             identities: Vec::new(),
+            rendered: Vec::new(),
+            former_paths: OnceCell::new(),
             claimants: HashMap::new(),
             missing: Vec::new(),
             foreign: Vec::new(),
             names_authors: false,
         };
         state.identify()?;
-        state.resolve(|_| true)?;
         Ok(state)
     }
 
@@ -101,7 +108,7 @@ impl<'s> State<'s> {
             match self.session.workspace.project.parse(path, text) {
                 Ok(file) => articles.extend(file.map(|mut file| {
                     file.id = id.or(file.id);
-                    file
+                    Arc::new(file)
                 })),
                 Err(found) => problems.extend(found),
             }
@@ -115,37 +122,37 @@ impl<'s> State<'s> {
                 *identity = Identity::Existing(*id);
             }
         }
-        self.resolve(|file| texts.contains_key(&file.path))
+        Ok(())
     }
 
     fn identify(&mut self) -> Result<()> {
         self.set_aside_foreign();
         self.identities = self.pair()?;
         self.withhold_key();
-        self.assign_organization();
         let mut claimants = HashMap::new();
-        for (position, tracked) in self.tracked().enumerate() {
-            if let Some(id) = tracked.claimed_id() {
+        for (position, (file, identity)) in self.loaded.articles.iter().zip(&self.identities).enumerate() {
+            if let Some(id) = identity.id().or(file.id) {
                 claimants.entry(id).or_insert(position);
             }
         }
         self.claimants = claimants;
+        self.rendered = self.render_all()?;
         self.missing = self.find_missing()?;
         Ok(())
     }
 
     /// Blocks every article that holds the API key, before a diff, an excerpt or a record can copy it.
     fn withhold_key(&mut self) {
-        let reader = &self.session.reader;
+        let session = self.session;
         let in_file = |path: &str| {
             let hint = "Remove it, and make a new key if the file was ever pushed.";
             Problem::error("api-key", "the file holds your API key", hint).in_file(path)
         };
         for (file, identity) in self.loaded.articles.iter().zip(&mut self.identities) {
             let live = identity.id().and_then(|id| self.refresh.listing.get(id));
-            let leak = match reader.finds_key_in(file.text()) {
+            let leak = match session.finds_key_in(file.text()) {
                 true => Some(in_file(&file.path)),
-                false => live.and_then(|live| leaked_key(reader, live)).map(|leak| leak.in_file(&file.path)),
+                false => live.and_then(|live| session.leaked_key(live)).map(|leak| leak.in_file(&file.path)),
             };
             if let Some(leak) = leak {
                 *identity = Identity::Unknown(leak.into());
@@ -153,7 +160,7 @@ impl<'s> State<'s> {
         }
         for problem in &mut self.loaded.problems {
             let excerpt = problem.location.as_ref().map_or("", |location| &location.excerpt);
-            if reader.finds_key_in(excerpt) || reader.finds_key_in(&problem.message) {
+            if session.finds_key_in(excerpt) || session.finds_key_in(&problem.message) {
                 *problem = in_file(&problem.path);
             }
         }
@@ -161,7 +168,7 @@ impl<'s> State<'s> {
 
     /// Lists the articles that no file stands for, too.
     pub fn complete(&mut self) -> Result<()> {
-        self.refresh.listing.complete(&self.session.reader)
+        self.refresh.complete()
     }
 
     pub fn listing(&self) -> &Listing {
@@ -178,8 +185,15 @@ impl<'s> State<'s> {
     }
 
     pub fn tracked_at(&self, path: &str) -> Option<Tracked<'_>> {
-        let position = self.loaded.articles.binary_search_by_key(&path, |file| &file.path).ok()?;
-        Some(self.tracked_nth(position))
+        self.position_of(path).map(|position| self.tracked_nth(position))
+    }
+
+    fn position_of(&self, path: &str) -> Option<usize> {
+        self.loaded.articles.binary_search_by_key(&path, |file| &file.path).ok()
+    }
+
+    fn live_nth(&self, position: usize) -> Option<&Live> {
+        self.listing().get(self.identities[position].id()?)
     }
 
     /// The first file that claims the article `id`.
@@ -191,22 +205,25 @@ impl<'s> State<'s> {
     pub fn path_of(&self, id: ArticleId) -> Option<&str> {
         self.claimant(id)
             .filter(|tracked| tracked.identity.problem().is_none())
-            .map(|tracked| &*tracked.file.path)
+            .map(|tracked| tracked.file.path())
     }
 
     fn tracked_nth(&self, position: usize) -> Tracked<'_> {
-        let (file, identity) = (&self.loaded.articles[position], &self.identities[position]);
-        Tracked { file, identity, live: identity.id().and_then(|id| self.listing().get(id)) }
+        Tracked {
+            file: &self.rendered[position],
+            identity: &self.identities[position],
+            live: self.live_nth(position),
+        }
     }
 
     /// The articles that have a file, be it one that is broken, disputed or opted out.
     pub fn managed_ids(&self) -> HashSet<ArticleId> {
         let project = &self.session.workspace.project;
-        let named = self.tracked().filter_map(Tracked::claimed_id);
+        let named = self.claimants.keys().copied();
         let identified: HashSet<&str> = self
             .tracked()
             .filter(|tracked| !matches!(tracked.identity, Identity::Unknown(_)))
-            .map(|tracked| tracked.file.path.as_str())
+            .map(|tracked| tracked.file.path())
             .collect();
         let recorded = self.bases.values().filter(|base| {
             !identified.contains(base.origin.path.as_str()) && project.exists(&base.origin.path)
@@ -260,36 +277,20 @@ impl<'s> State<'s> {
     }
 }
 
-/// The problem with `live`, if someone has pasted the key into it.
-pub fn leaked_key(reader: &Reader, live: &Live) -> Option<Problem> {
-    let Metadata { id, title, description, cover_image, canonical_url, .. } = &live.meta;
-    let mut texts =
-        [&live.body_markdown, title, description].into_iter().chain(cover_image).chain(canonical_url);
-    texts.any(|text| reader.finds_key_in(text)).then(|| {
-        let hint = "Revoke that key, make a new one and run the command again.";
-        Problem::error("api-key", format!("article {id} on DEV holds your API key"), hint)
-    })
-}
-
 impl<'a> Tracked<'a> {
     /// The live article, or why there is none.
     pub fn existing(&self) -> Result<&'a Live> {
         self.live.ok_or_else(|| match self.identity {
             Identity::Unknown(problem) => Problem::clone(problem).into(),
-            _ => {
-                Error::new(format!("{} is not on DEV yet", self.file.path)).hint("`byline apply` creates it.")
-            }
+            _ => Error::new(format!("{} is not on DEV yet", self.file.path()))
+                .of_kind(ErrorKind::NotCreated)
+                .hint("`byline apply` creates it."),
         })
     }
 
-    /// The article that the file stands for, or else the one that its `id` names.
-    fn claimed_id(self) -> Option<ArticleId> {
-        self.identity.id().or(self.file.id)
-    }
-
     pub fn handles(self) -> impl Iterator<Item = Handle<'a>> {
-        Handle::of_article(&self.file.path, self.live.map(|live| &live.meta))
-            .chain(self.file.id.map(Handle::Id))
+        Handle::of_article(self.file.path(), self.live.map(|live| &live.meta))
+            .chain(self.file.source.id.map(Handle::Id))
     }
 }
 

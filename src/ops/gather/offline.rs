@@ -1,37 +1,10 @@
 //! Planning without the server: each article's base stands in for its live state.
 
-use std::sync::Arc;
-
 use super::{State, Tracked, refresh::Refresh};
-use crate::{
-    Result,
-    content::{Account, Host},
-    forem::{ApiKey, Connection, Failure, Listing, Reader, Request, Response, SystemClock, Transport, Watch},
-    ledger::Ledger,
-    ops::session::Session,
-    plan::Note,
-    source::Workspace,
-};
+use crate::{content::Account, forem::Listing, ledger::Ledger, plan::Note};
 
 const NOT_LIVE: &str = "this plan is not live and cannot be applied: it compares the files with the ledger, \
                         which knows nothing of later edits on DEV";
-
-struct Unplugged;
-
-impl Transport for Unplugged {
-    fn send(&self, _: Request) -> Result<Response, Failure> {
-        Err(Failure::NotSent("this is an offline plan".to_owned()))
-    }
-}
-
-impl Session {
-    /// Has no key and no way to the server. `host` only says whose records to read.
-    pub fn offline(workspace: Workspace, host: Host) -> Self {
-        let (transport, clock) = (Box::new(Unplugged), Arc::new(SystemClock));
-        let connection = Connection { host, key: ApiKey::none(), transport, clock, watch: Watch::default() };
-        Self { is_offline: true, ..Self::new(workspace, Reader::new(connection)) }
-    }
-}
 
 impl<'s> Refresh<'s> {
     /// Open intents stay open, since only the server can settle them.
@@ -49,14 +22,14 @@ impl<'s> Refresh<'s> {
         }
         let notes = note.into_iter().chain([Note { path: None, message: NOT_LIVE.to_owned() }]).collect();
         let listing = Listing::recorded(account, articles);
-        Self { ledger, listing, recovered: Vec::new(), in_flight: Vec::new(), damage, notes }
+        Self { reader: None, ledger, listing, recovered: Vec::new(), in_flight: Vec::new(), damage, notes }
     }
 }
 
 impl State<'_> {
     /// An `id` that the ledger lacks is no error offline: the server may well have it.
     pub fn unrecorded(&self, Tracked { file, .. }: Tracked) -> Option<Note> {
-        let id = file.id.filter(|id| self.session.is_offline && !self.bases.contains_key(id))?;
-        Some(Note::new(&file.path, format!("not compared, since the ledger has no base for article {id}")))
+        let id = file.source.id.filter(|id| !self.session.is_online() && !self.bases.contains_key(id))?;
+        Some(Note::new(file.path(), format!("not compared, since the ledger has no base for article {id}")))
     }
 }

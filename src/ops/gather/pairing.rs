@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::State;
+use super::{State, refresh::Refresh};
 use crate::{
     Problem, Result,
     content::ArticleId,
@@ -15,33 +15,35 @@ use crate::{
 impl State<'_> {
     /// Reads no more pages of the listing than the answer needs.
     pub fn pair(&mut self) -> Result<Vec<Identity>> {
-        let (reader, files) = (&self.session.reader, &self.loaded.articles);
+        let files = &self.loaded.articles;
         let in_place = self.files_in_place();
         let recorded_bodies = self.recorded_bodies(&in_place);
         let ledger = &self.refresh.ledger;
         let forgotten =
             ledger.articles().filter(|id| !self.bases.contains_key(id) && ledger.is_forgotten(*id)).collect();
-        let known = Known {
-            bases: &self.bases,
-            foreign: &self.foreign_bases,
-            in_place: &in_place,
-            recorded_bodies: &recorded_bodies,
-            forgotten: &forgotten,
-            damage: &self.refresh.damage,
-            unreadable: &self.loaded.problems,
+        let pair = |Refresh { listing, damage, .. }: &Refresh| {
+            let known = Known {
+                bases: &self.bases,
+                foreign: &self.foreign_bases,
+                in_place: &in_place,
+                recorded_bodies: &recorded_bodies,
+                forgotten: &forgotten,
+                damage,
+                unreadable: &self.loaded.problems,
+            };
+            identify(files, &known, listing)
         };
-        let listing = &mut self.refresh.listing;
+
         let paths: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let recorded =
             self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(BaseRecord::id);
-        listing.find(reader, files.iter().filter_map(|file| file.id).chain(recorded))?;
-
-        let (identified, listed) = (identify(files, &known, listing), listing.iter().count());
+        self.refresh.find(files.iter().filter_map(|file| file.id).chain(recorded))?;
+        let (identified, listed) = (pair(&self.refresh), self.refresh.listing.iter().count());
         if identified.needs_whole_listing {
-            listing.complete(reader)?;
+            self.refresh.complete()?;
         }
-        let has_grown = listing.iter().count() > listed;
-        Ok(if has_grown { identify(files, &known, listing) } else { identified }.identities)
+        let has_grown = self.refresh.listing.iter().count() > listed;
+        Ok(if has_grown { pair(&self.refresh) } else { identified }.identities)
     }
 
     /// Leaves out a file that two bases describe equally well.
@@ -140,7 +142,7 @@ impl State<'_> {
             let hint =
                 format!("Delete article {spare} on the website, or keep both with `byline forget {spare}`.");
             (only.selects(tracked.handles()) && !self.ledger().is_forgotten(spare))
-                .then(|| Problem::warning("duplicate-article", message, hint).in_file(&tracked.file.path))
+                .then(|| Problem::warning("duplicate-article", message, hint).in_file(tracked.file.path()))
         };
         second_copies(self.listing()).into_iter().filter_map(warning).collect()
     }

@@ -3,20 +3,24 @@
 use std::{
     cell::OnceCell,
     collections::{HashMap, HashSet},
+    sync::Arc,
     thread,
 };
 
 use crate::{
     Result,
-    forem::Listing,
+    content::ArticleId,
+    forem::{Listing, Reader},
     ledger::{Absence, Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
     ops::{join, session::Session},
     plan::{Lookup, Note, look_up, written},
-    source::ArticleFile,
+    source::Source,
     text::Digest,
 };
 
 pub struct Refresh<'s> {
+    /// `None` offline, where the listing is made from the ledger.
+    pub(super) reader: Option<&'s Reader>,
     /// Includes `recovered`.
     pub ledger: Ledger<'s>,
     pub listing: Listing,
@@ -35,31 +39,48 @@ impl<'s> Refresh<'s> {
         recorder: Option<&Recorder>,
         meanwhile: impl FnOnce(&Ledger) -> T,
     ) -> Result<(Self, T)> {
-        let Session { workspace, reader, .. } = session;
+        let Session { workspace, host, reader, .. } = session;
         let fetch_note =
             if recorder.is_some_and(Recorder::is_shared) { None } else { workspace.fetch_ledger()? };
-        if session.is_offline {
-            let ledger = workspace.ledger(reader.host())?;
+        let Some(reader) = reader else {
+            let ledger = workspace.ledger(host)?;
             let extra = meanwhile(&ledger);
             return Ok((Self::recorded(ledger, fetch_note), extra));
-        }
+        };
         let (local, listing) = thread::scope(|scope| {
             let listing = scope.spawn(|| Listing::open(reader));
-            let local = workspace.ledger(reader.host()).map(|ledger| (meanwhile(&ledger), ledger));
+            let local = workspace.ledger(host).map(|ledger| (meanwhile(&ledger), ledger));
             (local, join(listing))
         });
         let ((extra, mut ledger), listing) = (local?, listing?);
         ledger.restrict_to(listing.account());
         let (unsettled, damage) = ledger.unsettled();
         let notes = Vec::from_iter(fetch_note);
-        let mut refresh =
-            Self { ledger, listing, recovered: Vec::new(), in_flight: Vec::new(), damage, notes };
-        refresh.settle(session, unsettled)?;
+        let mut refresh = Self {
+            reader: Some(reader),
+            ledger,
+            listing,
+            recovered: Vec::new(),
+            in_flight: Vec::new(),
+            damage,
+            notes,
+        };
+        refresh.settle(unsettled)?;
         Ok((refresh, extra))
     }
 
-    fn settle(&mut self, session: &Session, unsettled: Vec<IntentRecord>) -> Result<()> {
-        self.listing.find(&session.reader, unsettled.iter().filter_map(|open| open.name.folder.id()))?;
+    /// Reads on in the listing until it has `ids`, or ends.
+    pub fn find(&mut self, ids: impl IntoIterator<Item = ArticleId>) -> Result<()> {
+        self.reader.map_or(Ok(()), |reader| self.listing.find(reader, ids))
+    }
+
+    /// Reads the rest of the listing.
+    pub fn complete(&mut self) -> Result<()> {
+        self.reader.map_or(Ok(()), |reader| self.listing.complete(reader))
+    }
+
+    fn settle(&mut self, unsettled: Vec<IntentRecord>) -> Result<()> {
+        self.find(unsettled.iter().filter_map(|open| open.name.folder.id()))?;
         let (mut written_now, managed) = (HashSet::new(), OnceCell::new());
         let is_awaited = |open: &IntentRecord| {
             open.name.folder == Folder::New
@@ -67,7 +88,7 @@ impl<'s> Refresh<'s> {
                     && managed.get_or_init(|| self.managed_paths()).contains(&open.origin.path))
         };
         if unsettled.iter().any(is_awaited) {
-            self.listing.complete(&session.reader)?;
+            self.complete()?;
         }
         for open in &unsettled {
             let is_superseded = open.name.folder.id().is_some_and(|id| {
@@ -107,12 +128,12 @@ impl<'s> Refresh<'s> {
 
     /// Reads on as if the private records of other clones were here, where DEV still holds what they describe.
     /// Returns whether there were any.
-    pub fn fill_in_stubs(&mut self, session: &Session, files: &[ArticleFile]) -> Result<bool> {
-        let stubs = if session.is_offline { Vec::new() } else { self.ledger.stubbed_bases() };
+    pub fn fill_in_stubs(&mut self, files: &[Arc<Source>]) -> Result<bool> {
+        let stubs = if self.reader.is_none() { Vec::new() } else { self.ledger.stubbed_bases() };
         if stubs.is_empty() {
             return Ok(false);
         }
-        self.listing.find(&session.reader, stubs.iter().map(|(id, ..)| *id))?;
+        self.find(stubs.iter().map(|(id, ..)| *id))?;
         let paths: HashMap<_, _> = files.iter().map(|file| (Digest::of(&file.path), &*file.path)).collect();
         for (id, name, stub) in stubs {
             let (Some(live), path) = (self.listing.get(id), paths.get(&stub.path_sha256).copied()) else {

@@ -1,6 +1,9 @@
 //! One repository for several accounts: whose file is whose, and the organization that new articles join.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use super::State;
 use crate::{
@@ -8,7 +11,7 @@ use crate::{
     content::{ArticleId, Key, Part, Value},
     ledger::BaseRecord,
     plan::{Identity, Note},
-    source::{ArticleFile, Handle, Selection},
+    source::{Handle, Selection, Source},
     text::shell_word,
 };
 
@@ -29,11 +32,11 @@ impl Foreign {
 impl State<'_> {
     /// Moves other authors' files out of the articles. An offline plan has no key, and shows everyone's.
     pub fn set_aside_foreign(&mut self) {
-        if self.session.is_offline {
+        if !self.session.is_online() {
             return;
         }
         let account = self.listing().account().clone();
-        let is_foreign = |file: &mut ArticleFile| {
+        let is_foreign = |file: &mut Arc<Source>| {
             file.author.as_ref().is_some_and(|author| !author.eq_ignore_ascii_case(&account.username))
         };
         let files: Vec<_> = self.loaded.articles.extract_if(.., is_foreign).collect();
@@ -49,7 +52,7 @@ impl State<'_> {
             match listed.or(base.filter(|base| base.origin.account.id == account.id).map(BaseRecord::id)) {
                 // Skipped here and refused under the other key, the file would never be applied again.
                 Some(id) => self.loaded.problems.push(misattributed(&file, id, &author, &account.username)),
-                None => self.foreign.push(Foreign { path: file.path, author, base: base.cloned() }),
+                None => self.foreign.push(Foreign { path: file.path.clone(), author, base: base.cloned() }),
             }
         }
         self.foreign.sort_by(|a, b| a.path.cmp(&b.path));
@@ -83,7 +86,7 @@ impl State<'_> {
     }
 
     /// For a file that is about to be created.
-    pub fn unattributed(&self, file: &ArticleFile) -> Option<Problem> {
+    pub fn unattributed(&self, file: &Source) -> Option<Problem> {
         if file.author.is_some() {
             return None;
         }
@@ -94,32 +97,37 @@ impl State<'_> {
         })
     }
 
-    /// Gives the config's organization to the files without the key that are new, or were created with it.
-    /// Any other article stays where it is, since the API cannot take one out of an organization again.
-    pub fn assign_organization(&mut self) {
-        let default = self.session.workspace.project.config.organization.as_deref().unwrap_or_default();
-        let default @ Value::Text(_) = Value::text(default.trim().trim_start_matches('@')) else { return };
-        let is_default = |name: &Value| Key::Organization.same(name, &default);
+    /// The organization that the file at `position` asks for. Without the key, that is the config's for an article
+    /// that is new or was created with it. Any other stays where it is, since the API cannot take it out again.
+    pub(super) fn organization_nth(&self, position: usize) -> Option<Value> {
+        if let Some(own) = self.loaded.articles[position].typed.get(Key::Organization) {
+            return Some(own.clone());
+        }
+        let default = self.session.workspace.project.config.organization.as_deref()?;
+        let default @ Value::Text(_) = Value::text(default.trim().trim_start_matches('@')) else {
+            return None;
+        };
         // A file whose key was removed after its article left the organization must not send it back.
         let has_joined = |BaseRecord { agreement, .. }: &BaseRecord| {
-            agreement.file.fields.get(&Key::Organization).is_some_and(is_default)
+            agreement
+                .file
+                .fields
+                .get(&Key::Organization)
+                .is_some_and(|name| Key::Organization.same(name, &default))
                 && (agreement.mismatch.unmet.contains(&Part::Field(Key::Organization))
                     || agreement.live.article.organization.is_some())
         };
-        for (file, identity) in self.loaded.articles.iter_mut().zip(&self.identities) {
-            let base = identity.id().and_then(|id| self.bases.get(&id));
-            if matches!(identity, Identity::New) || base.is_some_and(has_joined) {
-                file.content.fields.entry(Key::Organization).or_insert_with(|| default.clone());
-            }
-        }
+        let identity = &self.identities[position];
+        let base = identity.id().and_then(|id| self.bases.get(&id));
+        (matches!(identity, Identity::New) || base.is_some_and(has_joined)).then_some(default)
     }
 }
 
-fn misattributed(file: &ArticleFile, id: ArticleId, author: &str, owner: &str) -> Problem {
+fn misattributed(file: &Source, id: ArticleId, author: &str, owner: &str) -> Problem {
     let message = format!("the file names {author} as its author, but article {id} belongs to {owner}");
     let hint = format!(
         "The API cannot hand an article over. Correct the name, or for a second article remove any `id` and run `byline forget {}`.",
         shell_word(&file.path)
     );
-    file.problem_at(ArticleFile::AUTHOR_KEY, Problem::error("author", message, hint))
+    file.problem_at(Source::AUTHOR_KEY, Problem::error("author", message, hint))
 }

@@ -1,23 +1,25 @@
 //! What an apply is asked to do. Changes that byline makes to files itself are planned before the files are touched,
 //! and applied like any other: there is no second way to the server.
 
+mod earlier;
 mod revise;
 mod rewrite;
 mod rollback;
+mod save;
 
 use std::collections::HashSet;
 
 use self::rewrite::Rewrite;
 use super::{
     apply::FileEdit,
-    gather::{PlanOptions, State, Tracked},
+    gather::{PlanOptions, State},
 };
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     content::{ArticleId, Live},
     ledger::{GitStatus, Reason},
-    plan::{Note, Plan, SavedPlan},
-    source::{ArticleFile, Selector},
+    plan::{Comparison, Note, Plan, SavedPlan},
+    source::{Rendered, Selector},
     text::{Digest, shell_word},
 };
 
@@ -64,7 +66,7 @@ impl State<'_> {
         let steps = saved.steps();
         let targets = steps.writes.iter().flat_map(|(write, _)| &write.target);
         let targets = targets.chain(steps.agreements.iter().map(|(agreed, _)| &agreed.target));
-        self.refresh.listing.find(&self.session.reader, targets.map(|target| target.id))?;
+        self.refresh.find(targets.map(|target| target.id))?;
         if steps.creates().next().is_some() {
             self.complete()?;
         }
@@ -97,7 +99,7 @@ impl State<'_> {
                 return Err(doubt.clone().into());
             }
             if let Some(tracked) = tracked.filter(|_| !is_repeat && !has_seen_live) {
-                self.ensure_nothing_is_lost(tracked)?;
+                self.ensure_nothing_is_lost(tracked.file, tracked.live)?;
             }
             let is_committed = is_clean || is_create || old.is_none();
             edits.push(FileEdit {
@@ -142,34 +144,30 @@ impl State<'_> {
     }
 
     /// Fails if the file holds text that neither git nor the ledger has.
-    fn ensure_nothing_is_lost(&self, Tracked { file, live, .. }: Tracked) -> Result<()> {
+    fn ensure_nothing_is_lost(&self, file: &Rendered, live: Option<&Live>) -> Result<()> {
         let base = live.and_then(|live| self.bases.get(&live.id()));
         let is_recorded = base.is_some_and(|base| base.agreement.file.text_sha256 == Digest::of(file.text()));
-        let workspace = &self.session.workspace;
-        let head = workspace.repo.head()?;
         if is_recorded
-            || head
-                .map(|head| workspace.repo.text_at(head, &workspace.git_path(&file.path)))
-                .transpose()?
-                .flatten()
-                .as_deref()
-                == Some(file.text())
+            || self.session.workspace.files_at_head()?.text(file.path())?.as_deref() == Some(file.text())
         {
             return Ok(());
         }
-        Err(Error::new(format!("{} has uncommitted edits", file.path)).hint("Commit or stash them first."))
+        Err(Error::new(format!("{} has uncommitted edits", file.path()))
+            .of_kind(ErrorKind::UncommittedEdits)
+            .hint("Commit or stash them first."))
     }
 
-    /// The file and live state of an article that byline may rewrite: no edit made on DEV would be lost.
-    fn rewritable(&self, id: ArticleId) -> Result<(&ArticleFile, &Live)> {
+    /// An article that byline may rewrite: no edit made on DEV would be lost.
+    fn rewritable(&self, id: ArticleId) -> Result<Comparison<'_>> {
         let tracked = self.claimant(id).ok_or_else(|| self.lacks_file(id))?;
-        let (file, live) = (tracked.file, tracked.existing()?);
-        let comparison = self.compare(tracked)?;
-        let is_pulled = file.stamp.as_ref() == Some(&self.stamp(live));
-        if !comparison.live_changed.is_empty() && comparison.has_news(&file.content) && !is_pulled {
-            return Err(pull_first(&file.path, "has changed on DEV since byline's last record of it"));
+        let comparison = self.compare(tracked.file, tracked.existing()?)?;
+        if comparison.parts.has_news && !comparison.is_pulled() {
+            return Err(pull_first(
+                tracked.file.path(),
+                "has changed on DEV since byline's last record of it",
+            ));
         }
-        Ok((file, live))
+        Ok(comparison)
     }
 
     /// Whether all that applying `proposal` does is to record what became of writes that were cut off.
@@ -189,7 +187,7 @@ impl State<'_> {
 }
 
 fn pull_first(path: &str, cause: &str) -> Error {
-    Error::drift(format!("{path} {cause}")).hint(format!(
+    Error::drift(format!("{path} {cause}")).of_kind(ErrorKind::Unpulled).hint(format!(
         "Run `byline pull {}` and commit the result, so that nothing is lost.",
         shell_word(path)
     ))

@@ -1,6 +1,8 @@
 //! Changes that are asked for in the live article's terms, as an agent asks. They go through the article's
 //! file, so that git stays the truth.
 
+use std::collections::BTreeMap;
+
 use super::{Proposal, rewrite::Rewrite};
 use crate::{
     Error, Result,
@@ -11,15 +13,15 @@ use crate::{
         gather::{State, Tracked},
         new_file::{clean_content, file_text},
     },
-    plan::{Comparison, Note, has_name_of},
-    source::{ArticleFile, Selection, Selector},
+    plan::{Note, has_name_of},
+    source::{Rendered, Selection, Selector, Unrendered},
     text::{Labels, Merged},
 };
 
 impl State<'_> {
     /// The live article `id`, looked for in the whole account.
     pub fn live(&mut self, id: ArticleId) -> Result<&Live> {
-        self.refresh.listing.find(&self.session.reader, [id])?;
+        self.refresh.find([id])?;
         self.listing().get(id).ok_or_else(|| {
             Error::new(format!(
                 "article {id} is not among the articles of {}",
@@ -49,8 +51,7 @@ impl State<'_> {
         self.complete()?;
         let now = self.session.now();
         let namesake = self.listing().iter().find(|live| has_name_of(&content.fields, live));
-        let namesake =
-            namesake.map(|live| (live.id(), Comparison::new(content, live, None, now).edit.is_empty()));
+        let namesake = namesake.map(|live| (live.id(), self.differences(content, live).is_empty()));
         if let Some((id, is_the_same)) = namesake {
             if is_the_same {
                 return self.revise(id, &Patch::default());
@@ -63,7 +64,7 @@ impl State<'_> {
         let text = file_text(project, None, self.author(), content, now)?;
         let path = match self.tracked().find(|tracked| tracked.live.is_none() && tracked.file.text() == text)
         {
-            Some(tracked) => tracked.file.path.clone(),
+            Some(tracked) => tracked.file.path().to_owned(),
             None => self.session.workspace.unused_path(content.title(), now)?,
         };
         self.propose(
@@ -85,19 +86,19 @@ impl State<'_> {
 
     fn revised_file(&self, tracked: Tracked, edit: &Patch, notes: &mut Vec<Note>) -> Result<Rewrite> {
         let (file, live) = (tracked.file, tracked.existing()?);
-        let (comparison, baseline) = (self.compare(tracked)?, self.baseline(tracked)?);
+        let comparison = self.compare(file, live)?;
         let is_files_turn =
-            baseline.is_none() || comparison.file_changed || file.stamp == Some(self.stamp(live));
-        if is_files_turn && !is_part_of(&comparison.edit, edit) {
+            comparison.base.is_none() || comparison.parts.has_file_changed() || comparison.is_pulled();
+        if is_files_turn && !is_part_of(&comparison.parts.patch, edit) {
             return Err(Error::new(format!(
                 "{} has edits that are not on DEV, which would go out with this change",
-                file.path
+                file.path()
             ))
             .hint("Nothing was changed. If they are yours, send them with apply_plan. Otherwise ask the user to apply or \
                    discard them."));
         }
-        let ancestor = baseline.as_ref().filter(|_| !is_files_turn).map_or(live, |baseline| &baseline.live);
-        let mut wanted = live.content().pick(&comparison.live_changed);
+        let ancestor = comparison.base.as_ref().filter(|_| !is_files_turn).map_or(live, |base| &base.live);
+        let mut wanted = live.content().pick(&comparison.parts.live_changes());
         wanted.fields.extend(edit.fields.clone());
         wanted.body = edit.body.clone().or(wanted.body);
         self.carried_out(file, live, ancestor, wanted, notes)
@@ -117,7 +118,8 @@ impl State<'_> {
             project.namer()?.free_path(&live.meta.title, date)?,
             file_text(project, Some(live.id()), self.author(), &content, date)?,
         );
-        let file = project.parse(&path, &text).map_err(|mut problems| problems.remove(0))?;
+        project.parse(&path, &text).map_err(|mut problems| problems.remove(0))?;
+        let file = self.renderer().render_text(&path, &text, live, &BTreeMap::new())?;
         let file = file.ok_or_else(|| Error::new(format!("{path} would not count as an article")))?;
         Ok(Rewrite { unwritten: Some(text), ..self.carried_out(&file, live, live, edit.clone(), notes)? })
     }
@@ -125,34 +127,53 @@ impl State<'_> {
     /// `file`, which agreed with `ancestor`, with the live-side `edit` made in its own terms.
     fn carried_out(
         &self,
-        file: &ArticleFile,
+        file: &Rendered,
         live: &Live,
         ancestor: &Live,
         edit: Patch,
         notes: &mut Vec<Note>,
     ) -> Result<Rewrite> {
         let current = live.content();
-        let body = edit.body.map(|body| {
-            let bare = drop_labels(&body, file.text());
-            let keeps_labels = carry_labels(&bare, &current.body, file.text()) == body;
-            let in_file_terms = |body: &str| {
-                let body = if keeps_labels { drop_labels(body, file.text()) } else { body.to_owned() };
-                self.in_file_terms(file, Content { body: body.into(), ..Content::default() }).body.to_string()
-            };
-            let (base, theirs) = (in_file_terms(&ancestor.content().body), in_file_terms(&body));
-            match merge_bodies(Some(&base), file.document.body(), &theirs, Labels { ours: "", theirs: "" }) {
-                Merged::Clean(merged) if body_meaning(&base) != body_meaning(file.document.body()) => merged,
-                // The two sides differ in spelling alone, and where that collides the requested one wins.
-                _ => theirs,
-            }
-        });
-        let mut fields =
-            self.in_file_terms(file, Content { fields: edit.fields.clone(), ..Content::default() }).fields;
+        let body = edit
+            .body
+            .map(|body| self.body_in_file_terms(file, &current.body, ancestor, &body))
+            .transpose()?;
+        let mut fields = self.fields_in_file_terms(file, edit.fields.clone());
         // A requested time in the past is for the checks to refuse, not for this to drop.
         let time =
             edit.fields.get(&Key::PublishedAt).filter(|&time| current.get(Key::PublishedAt) != Some(time));
         fields.extend(time.map(|time| (Key::PublishedAt, time.clone())));
         Ok(Rewrite { has_seen_live: true, ..self.rewrite(file, live, Patch { fields, body }, None, notes)? })
+    }
+
+    /// The file's next body, for `wanted` in place of the `current` live one.
+    fn body_in_file_terms(
+        &self,
+        file: &Rendered,
+        current: &str,
+        ancestor: &Live,
+        wanted: &str,
+    ) -> Result<String> {
+        let ours = &file.content.body;
+        let keeps_labels = carry_labels(&drop_labels(wanted, ours), current, file.text()) == wanted;
+        let as_rendered = |body: &str| match keeps_labels {
+            true => self.body_as_rendered(file, &drop_labels(body, ours)),
+            false => self.body_as_rendered(file, body),
+        };
+        let (base, theirs) = (as_rendered(&ancestor.content().body), as_rendered(wanted));
+        let edited = match merge_bodies(Some(&base), ours, &theirs, Labels { ours: "", theirs: "" }) {
+            Merged::Clean(merged) if body_meaning(&base) != body_meaning(ours) => merged,
+            // The two sides differ in spelling alone, and where that collides the requested one wins.
+            _ => theirs,
+        };
+        match self.session.workspace.project.unrender(file, &edited) {
+            Unrendered::Clean(body) => Ok(body),
+            Unrendered::Conflict { .. } => Err(Error::drift(format!(
+                "{} has the site's own syntax there, which cannot say this change",
+                file.path()
+            ))
+            .hint("Nothing was changed. Edit that passage in the file, and send it with apply_plan.")),
+        }
     }
 }
 

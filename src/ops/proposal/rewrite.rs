@@ -1,11 +1,12 @@
 //! An edit, made in an article's file.
 
+use super::earlier::Earlier;
 use crate::{
-    Result,
+    Error, Result,
     content::{Key, Live, Patch, Value, body_meaning},
-    ops::gather::{Moment, State},
+    ops::gather::State,
     plan::Note,
-    source::ArticleFile,
+    source::Rendered,
 };
 
 /// A file's next text.
@@ -32,17 +33,18 @@ impl State<'_> {
     /// `file` with those parts of `wanted` that it does not have yet, and that the API can still set.
     pub fn rewrite(
         &self,
-        file: &ArticleFile,
+        file: &Rendered,
         live: &Live,
         mut wanted: Patch,
-        restores: Option<Moment>,
+        restores: Option<Earlier>,
         notes: &mut Vec<Note>,
     ) -> Result<Rewrite> {
-        let (typed, current) = (file.typed(), self.in_file_terms(file, live.content()));
+        let (source, typed) = (&file.source, &file.source.typed);
+        let current = self.fields_in_file_terms(file, live.content().fields);
         let is_scheduled = live.meta.published_at.is_none_or(|time| time > self.session.now());
         // The same description may pass for generated beside one body, and for the writer's beside another.
         if typed.get(Key::Description).is_none_or(Value::is_unset)
-            && restores.as_ref().is_some_and(|moment| moment.live.meta.description == live.meta.description)
+            && restores.as_ref().is_some_and(|earlier| earlier.live.meta.description == live.meta.description)
         {
             wanted.fields.remove(&Key::Description);
         }
@@ -53,7 +55,7 @@ impl State<'_> {
             wanted.fields.retain(|&key, value| key != Key::Tags || !value.is_unset());
         }
         wanted.fields.retain(|&key, value| {
-            let differs = typed.get(key).or(current.get(key)).is_none_or(|now| !key.same(now, value));
+            let differs = typed.get(key).or(current.get(&key)).is_none_or(|now| !key.same(now, value));
             let is_fixed = match key {
                 Key::Organization | Key::AiDisclosureLevel => value.is_unset(),
                 Key::PublishedAt => !is_scheduled,
@@ -61,12 +63,25 @@ impl State<'_> {
             };
             if differs && is_fixed && key != Key::PublishedAt {
                 notes.push(Note::new(
-                    &file.path,
+                    file.path(),
                     format!("`{key}` stays as it is, since the API cannot remove it"),
                 ));
             }
             differs && !is_fixed
         });
+        if let Some((earlier, body)) = restores.as_ref().zip(wanted.body.as_mut()) {
+            let kept = self.session.workspace.project.keeping_unsent(file, body);
+            *body = kept.ok_or_else(|| {
+                Error::new(format!(
+                    "{} has comments or attributes that do not fit into the earlier text",
+                    file.path()
+                ))
+                .hint("Move them out of the passage that is to be taken back, and commit.")
+            })?;
+            let message =
+                "an edit from DEV is written as DEV had it, since the site's own syntax cannot say it";
+            notes.extend(earlier.loses_syntax.then(|| Note::new(file.path(), message)));
+        }
         wanted.body = wanted.body.filter(|body| body_meaning(body) != body_meaning(&typed.body));
 
         // Dropping a key that the base has clears the field, and leaves the file as it once was.
@@ -75,9 +90,13 @@ impl State<'_> {
             value.is_unset() && base.and_then(|fields| fields.get(key)).is_some_and(|had| !had.is_unset())
         };
         let dropped: Vec<Key> = wanted.fields.extract_if(.., is_dropped).map(|(key, _)| key).collect();
-        let document =
-            file.edit(file.document.clone(), &wanted).and_then(|document| file.drop_keys(document, &dropped));
-        let text = document.map_err(|problem| problem.in_file(&file.path))?.text().to_owned();
-        Ok(Rewrite { restores: restores.map(|moment| moment.live), ..Rewrite::new(file.path.clone(), text) })
+        let document = source
+            .edit(source.document.clone(), &wanted)
+            .and_then(|document| source.drop_keys(document, &dropped));
+        let text = document.map_err(|problem| problem.in_file(file.path()))?.text().to_owned();
+        Ok(Rewrite {
+            restores: restores.map(|earlier| earlier.live),
+            ..Rewrite::new(file.path().to_owned(), text)
+        })
     }
 }

@@ -1,17 +1,17 @@
 //! Taking writes back, by working out what each file must say. Undoing is itself a write, and can be undone.
 
-use super::Proposal;
+use super::{Proposal, earlier::Earlier};
 use crate::{
-    Error, Result,
+    Error, ErrorKind, Result,
     content::{ArticleId, Content, Key, Live, Part, Patch, Value, merge_bodies},
-    forem::same_but_for_labels,
+    forem::{same, same_but_for_labels},
     ledger::{BaseRecord, Folder, Kind, Reason},
     ops::{
-        gather::{Moment, State},
+        gather::State,
         history::{self, Named},
     },
-    plan::{Note, same},
-    source::{ArticleFile, Selection, Selector},
+    plan::{Base, Comparison, Note},
+    source::{Rendered, Selection, Selector},
     text::{Labels, Merged},
 };
 
@@ -20,21 +20,22 @@ impl State<'_> {
     pub fn rollback(&mut self, article: &Selector, to: Option<&str>) -> Result<Proposal> {
         let id = self.only_match(article)?;
         self.choose_bases(&Selection::new(&[Selector::Id(id)]))?;
-        let (file, live) = self.rewritable(id)?;
+        let comparison = self.rewritable(id)?;
+        let Comparison { file, live, .. } = comparison;
         let mut notes = Vec::new();
-        if !self.is_applied(file, live)? {
+        if !is_applied(&comparison) {
             notes.push(Note::new(
-                &file.path,
+                file.path(),
                 "its edits that were never applied are dropped too; git keeps them",
             ));
         }
 
         let (target, reason) = if let Some(to) = to {
             let base = self.revision_of(id, to)?;
-            let moment = self.moment(file, self.left_by(&base)?, Some(&base))?;
-            (Some(moment), Reason::RollBackTo(base.name.rev.to_string()))
+            let earlier = self.earlier(file, self.left_by(&base)?, Some(&base))?;
+            (Some(earlier), Reason::RollBackTo(base.name.rev.to_string()))
         } else {
-            let last = self.last_write(id, &file.path)?;
+            let last = self.last_write(id, file.path())?;
             (self.before(file, &last)?, Reason::RollBack(last.name.rev.to_string()))
         };
         let edit = match &target {
@@ -56,16 +57,19 @@ impl State<'_> {
         self.choose_bases(&Selection::new(&written))?;
         let (mut rewrites, mut notes, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
         for write in &writes {
-            let (present, live) = self.rewritable(write.id())?;
-            let applied = self.last_applied(present, live)?;
+            let comparison = self.rewritable(write.id())?;
+            let (present, live, applied) =
+                (comparison.file, comparison.live, self.last_applied(&comparison)?);
             let file = applied.as_ref().unwrap_or(present);
             let before = self.before(file, write)?;
             let edit = match &before {
                 None => unpublish(file, &mut notes),
                 Some(before) => {
-                    let after = self.moment(file, self.ledger().live_at(write)?, Some(write))?;
+                    let after = self.earlier(file, self.ledger().live_at(write)?, Some(write))?;
                     self.reversal(file, live, before, after, &mut notes).unwrap_or_else(|conflict| {
-                        conflicts.push(format!("\n{}: {conflict}", file.path));
+                        let is_public = |live: &Live| live.meta.is_public(self.session.now());
+                        let quotes_draft = !is_public(live) || !is_public(&before.live);
+                        conflicts.push((file.path().to_owned(), conflict, quotes_draft));
                         Patch::default()
                     })
                 }
@@ -74,19 +78,13 @@ impl State<'_> {
             // Edits that are committed but not live would go out with the undo, unreviewed. Unless they are
             // this very undo, which was cut off.
             if applied.is_some() && rewrite.text != present.text() {
-                self.tracked_at(&present.path)
-                    .map(|tracked| self.ensure_nothing_is_lost(tracked))
-                    .transpose()?;
+                self.ensure_nothing_is_lost(present, Some(live))?;
                 return Err(has_other_edits(present));
             }
             rewrites.push(rewrite);
         }
         if !conflicts.is_empty() {
-            let message =
-                format!("later edits overlap {name}, so nothing was written:{}", conflicts.concat());
-            return Err(Error::drift(message).hint(
-                "Edit the file by hand, or drop the later edits too with `byline rollback PATH --to REV`.",
-            ));
+            return Err(overlap(&name, &conflicts));
         }
         self.propose(rewrites, notes, Reason::Undo(name))
     }
@@ -94,18 +92,19 @@ impl State<'_> {
     /// The edit that takes the step from `before` to `after` out of `file`; or the conflict in words.
     fn reversal(
         &self,
-        file: &ArticleFile,
+        file: &Rendered,
         live: &Live,
-        before: &Moment,
-        mut after: Moment,
+        before: &Earlier,
+        mut after: Earlier,
         notes: &mut Vec<Note>,
     ) -> Result<Patch, String> {
         // A generated description outlives its body, and then passes for one that the write set.
         if after.live.meta.description == before.live.meta.description {
             after.content.apply(before.content.pick(&[Part::Field(Key::Description)]));
         }
-        let mut now = self.in_file_terms(file, live.content());
-        now.apply(file.typed().to_patch());
+        let mut now =
+            Content { fields: self.fields_in_file_terms(file, live.content().fields), ..Content::default() };
+        now.apply(file.source.typed.to_patch());
         let hidden = after.content.fields.keys().filter(|&&key| before.content.get(key).is_none());
         notes.extend(hidden.map(|&key| unknown_before(file, key)));
         reverse(&before.content, &after.content, &now)
@@ -131,6 +130,24 @@ fn reverse(before: &Content, after: &Content, now: &Content) -> Result<Patch, St
     if conflicts.is_empty() { Ok(edit) } else { Err(conflicts.join("; ")) }
 }
 
+/// Each conflict is a path, the conflict in words, and whether those quote a draft.
+fn overlap(name: &str, conflicts: &[(String, String, bool)]) -> Error {
+    let message = |shows_drafts: bool| {
+        let lines =
+            conflicts.iter().map(|(path, conflict, quotes_draft)| match shows_drafts || !quotes_draft {
+                true => format!("\n{path}: {conflict}"),
+                false => format!("\n{path}: its text is not shown, since it is not public"),
+            });
+        format!("later edits overlap {name}, so nothing was written:{}", String::from_iter(lines))
+    };
+    Error {
+        kind: ErrorKind::Overlap,
+        public_message: Some(message(false).into()),
+        ..Error::drift(message(true))
+    }
+    .hint("Edit the file by hand, or drop the later edits too with `byline rollback PATH --to REV`.")
+}
+
 fn conflicting_lines(merged: &str) -> String {
     let mut is_inside = false;
     let is_shown = |line: &&str| {
@@ -141,21 +158,22 @@ fn conflicting_lines(merged: &str) -> String {
     merged.lines().filter(is_shown).collect::<Vec<_>>().join("\n")
 }
 
-fn unpublish(file: &ArticleFile, notes: &mut Vec<Note>) -> Patch {
+fn unpublish(file: &Rendered, notes: &mut Vec<Note>) -> Patch {
     notes.push(Note::new(
-        &file.path,
+        file.path(),
         "DEV's API cannot delete an article, so it stays as a draft; only the website can delete it",
     ));
     Patch { fields: [(Key::Published, Value::Flag(false))].into(), body: None }
 }
 
-fn has_other_edits(file: &ArticleFile) -> Error {
-    Error::new(format!("{} differs from what byline last wrote", file.path))
+fn has_other_edits(file: &Rendered) -> Error {
+    Error::new(format!("{} differs from what byline last wrote", file.path()))
+        .of_kind(ErrorKind::UnappliedEdits)
         .hint("Apply its edits first, or bring this checkout up to date. `byline plan` shows which.")
 }
 
-fn unknown_before(file: &ArticleFile, key: Key) -> Note {
-    Note::new(&file.path, format!("`{key}` stays as it is, since DEV never showed what it was before"))
+fn unknown_before(file: &Rendered, key: Key) -> Note {
+    Note::new(file.path(), format!("`{key}` stays as it is, since DEV never showed what it was before"))
 }
 
 impl State<'_> {
@@ -167,6 +185,7 @@ impl State<'_> {
             .find(|write| !write.as_ref().is_ok_and(|write| write.origin.reason == Reason::FillInLinks));
         last.transpose()?.ok_or_else(|| {
             Error::new(format!("byline has not written {path}, so there is nothing to roll back"))
+                .of_kind(ErrorKind::NeverWritten)
                 .hint("To replace a change made in the browser, run `byline apply --overwrite PATH`.")
         })
     }
@@ -175,6 +194,7 @@ impl State<'_> {
         let mut writes = history::writes_named(self.ledger(), name)?.writes.into_iter();
         writes.find(|write| write.id() == id).ok_or_else(|| {
             Error::new(format!("{name} did not write article {id}"))
+                .of_kind(ErrorKind::UnknownRevision)
                 .hint("`byline history` lists the revisions of each article.")
         })
     }
@@ -196,29 +216,28 @@ impl State<'_> {
     }
 
     /// What `write` replaced; `None` if it created the article.
-    fn before(&self, file: &ArticleFile, write: &BaseRecord) -> Result<Option<Moment>> {
+    fn before(&self, file: &Rendered, write: &BaseRecord) -> Result<Option<Earlier>> {
         let ledger = self.ledger();
         let Some(live) = history::intent_of(ledger, write)?.before else { return Ok(None) };
         let followed =
             ledger.names(write.name.folder).rfind(|name| Some(&name.rev) == write.origin.follows.as_ref());
         let base = followed.map(|name| ledger.agreement(name)).transpose()?.flatten();
-        self.moment(file, live, base.as_ref()).map(Some)
+        self.earlier(file, live, base.as_ref()).map(Some)
     }
 
-    /// The version of `file` that byline last wrote; `None` if that is `file` itself.
-    fn last_applied(&self, file: &ArticleFile, live: &Live) -> Result<Option<ArticleFile>> {
-        if self.is_applied(file, live)? {
+    /// The version of the file that byline last wrote; `None` if that is the file itself.
+    fn last_applied(&self, comparison: &Comparison) -> Result<Option<Rendered>> {
+        let Comparison { file, live, base, .. } = comparison;
+        if is_applied(comparison) {
             return Ok(None);
         }
-        let text = self.bases.get(&live.id()).map(|base| self.ledger().file_at(base)).transpose()?;
-        let version = text.and_then(|text| self.session.workspace.project.parse(&file.path, &text).ok()?);
-        version.map(Some).ok_or_else(|| has_other_edits(file))
+        let render = |base: &Base| {
+            self.renderer().render_text(file.path(), &base.source_text, live, &base.sent.images)
+        };
+        base.as_ref().map(render).transpose()?.flatten().map(Some).ok_or_else(|| has_other_edits(file))
     }
+}
 
-    fn is_applied(&self, file: &ArticleFile, live: &Live) -> Result<bool> {
-        if self.bases.get(&live.id()).is_some_and(|base| base.agreement.file.asks_for(file)) {
-            return Ok(true);
-        }
-        self.tracked_at(&file.path).map_or(Ok(true), |tracked| Ok(self.compare(tracked)?.edit.is_empty()))
-    }
+fn is_applied(Comparison { file, record, parts, .. }: &Comparison) -> bool {
+    parts.patch.is_empty() || record.is_some_and(|record| record.agreement.file.asks_for(file))
 }

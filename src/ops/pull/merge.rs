@@ -3,11 +3,11 @@
 use crate::{
     Problem, Result,
     content::{Content, Fields, Key, Live, Part, Patch, Stamp, Value, merge_bodies},
-    forem::fields::labels,
+    forem::drop_labels,
     ledger::BaseRecord,
     ops::gather::State,
-    plan::{Base, Comparison},
-    source::{ArticleFile, Document},
+    plan::{Base, Changed, reconcile},
+    source::{Rendered, Source},
     text::{self, Labels, Merged},
 };
 
@@ -23,33 +23,29 @@ pub struct Merge {
 
 impl State<'_> {
     /// Without an ancestor, every difference is a conflict.
-    pub fn merge(&self, file: &ArticleFile, live: &Live, ancestor: Option<&Base>, labels: Labels) -> Merge {
-        let comparison = Comparison::new(&file.content, live, ancestor, self.session.now());
-        let mut parts = match ancestor {
-            Some(_) => comparison.live_changed.clone(),
-            None => comparison.edit.parts(),
-        };
-        parts.extend(comparison.was_tagged.then_some(Part::Field(Key::Tags)));
+    pub fn merge(
+        &self,
+        file: &Rendered,
+        live: &Live,
+        ancestor: Option<&Base>,
+        labels: Labels,
+    ) -> Result<Merge> {
+        let (parts, actual) = (reconcile(&file.content, live, ancestor, self.session.now()), live.content());
+        let mut edited = parts.live_changes();
+        edited.extend(parts.was_tagged.then_some(Part::Field(Key::Tags)));
 
-        let (ours, actual) = (file.typed(), live.content());
-        let reference = ancestor.map_or(file.text(), |ancestor| &ancestor.file_text);
-        let in_file_terms = |content: Content| {
-            self.in_file_terms(
-                file,
-                Content { body: labels::drop_labels(&content.body, reference).into(), ..content },
-            )
-        };
-        let theirs = in_file_terms(actual.clone());
         let mut merge = Merge::default();
-        for (key, value) in theirs.pick(&parts).fields {
+        for (key, value) in self.fields_in_file_terms(file, actual.pick(&edited).fields) {
             let is_ours_too = match file.content.get(key) {
                 Some(wanted) => key.same(wanted, &actual.fields[&key]),
                 None => value.is_unset(),
             };
-            let had = |ancestor: &Base| ancestor.file.fields.get(&key).cloned().unwrap_or(Value::Empty);
-            let is_untouched = ancestor.is_some_and(|ancestor| {
-                key.same(&had(ancestor), file.content.get(key).unwrap_or(&Value::Empty))
-            });
+            let had = |ancestor: &Base| ancestor.sent.fields.get(&key).is_some_and(|had| !had.is_unset());
+            // A blank key that the file has gained asks for no other value than it had.
+            let is_blank =
+                file.content.get(key).is_none_or(Value::is_unset) && ancestor.is_some_and(|base| !had(base));
+            let is_untouched =
+                matches!(parts.changed(Part::Field(key)), Changed::Live | Changed::Server) || is_blank;
             match key {
                 _ if is_ours_too => {}
                 // The rich editor sends an empty description with every save, which nobody has asked for.
@@ -60,25 +56,49 @@ impl State<'_> {
                 _ => _ = merge.disputed.fields.insert(key, value),
             }
         }
-        if parts.contains(&Part::Body) {
-            let base = ancestor.and_then(|ancestor| match ancestor.mismatch.disputed.contains(&Part::Body) {
-                // The recorded body already holds the edit in question.
-                true => Some(Document::parse(&ancestor.file_text).ok()??.body().to_owned()),
-                false => Some(in_file_terms(ancestor.live.content()).body.to_string()),
-            });
-            let merged = merge_bodies(base.as_deref(), &ours.body, &theirs.body, labels);
+        if edited.contains(&Part::Body) {
+            let merged = self.merge_body(file, live, ancestor, labels)?;
             merge.has_body_conflict = matches!(merged, Merged::Conflicted(_));
-            let (Merged::Clean(body) | Merged::Conflicted(body)) = merged;
-            merge.taken.body = (body != *ours.body).then_some(body);
+            merge.taken.body = (*merged.text() != *file.source.typed.body).then(|| merged.text().to_owned());
         }
-        merge
+        Ok(merge)
+    }
+
+    /// Merges what DEV has with what the file renders as, and carries the result back into the file.
+    fn merge_body(
+        &self,
+        file: &Rendered,
+        live: &Live,
+        ancestor: Option<&Base>,
+        labels: Labels,
+    ) -> Result<Merged> {
+        let reference = ancestor.map_or(file.text(), |ancestor| &ancestor.source_text);
+        let as_rendered = |body: &str| self.body_as_rendered(file, &drop_labels(body, reference));
+        let base = match ancestor {
+            // The recorded body already holds the edit in question.
+            Some(ancestor) if ancestor.mismatch.disputed.contains(&Part::Body) => {
+                let version =
+                    self.renderer().render_text(file.path(), &ancestor.source_text, live, &file.images)?;
+                version.map(|version| version.content.body.to_string())
+            }
+            _ => ancestor.map(|ancestor| as_rendered(&ancestor.live.content().body)),
+        };
+        let merged =
+            merge_bodies(base.as_deref(), &file.content.body, &as_rendered(&live.content().body), labels);
+        Ok(
+            match (self.session.workspace.project.unrender(file, merged.text()).with_markers(labels), merged)
+            {
+                (Merged::Clean(body), Merged::Conflicted(_)) => Merged::Conflicted(body),
+                (unrendered, _) => unrendered,
+            },
+        )
     }
 
     /// The fields that `unseen` gave the article and `file` has never had. Once the file has seen that base,
     /// lacking them would clear them.
     pub fn fields_new_to(
         &self,
-        file: &ArticleFile,
+        file: &Rendered,
         live: &Live,
         unseen: &BaseRecord,
         ancestor: Option<&Base>,
@@ -87,23 +107,18 @@ impl State<'_> {
         content.fields.retain(|key, value| {
             !value.is_unset()
                 && file.content.get(*key).is_none()
-                && ancestor.is_none_or(|ancestor| !ancestor.file.fields.contains_key(key))
+                && ancestor.is_none_or(|ancestor| !ancestor.sent.fields.contains_key(key))
         });
         let parts = content.fields.keys().copied().map(Part::Field).collect::<Vec<_>>();
         content.apply(live.content().pick(&parts));
-        let mut fields = self.in_file_terms(file, content).fields;
+        let mut fields = self.fields_in_file_terms(file, content.fields);
         fields.retain(|_, value| !value.is_unset());
         fields
     }
 }
 
 /// The stamp moves with the text, so that discarding the merge also discards having seen it.
-pub fn merged_text(
-    file: &ArticleFile,
-    merge: &Merge,
-    stamp: &Stamp,
-    labels: Labels,
-) -> Result<String, Problem> {
+pub fn merged_text(file: &Source, merge: &Merge, stamp: &Stamp, labels: Labels) -> Result<String, Problem> {
     let stamped = file.document.with(Stamp::KEY, Some(&Value::text(&stamp.to_string())))?;
     let ours = file.edit(stamped, &merge.taken)?;
     if merge.disputed.is_empty() {

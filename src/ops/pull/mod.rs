@@ -6,16 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::merge::{Merge, merged_text};
-use super::{
-    gather::{BaseError, State, Tracked},
-    session::Session,
-};
+use super::{gather::State, session::Session};
 use crate::{
     Problem, Result, Status,
     content::{ArticleId, Live, Part},
+    forem::live_changes,
     ledger::{FileState, Folder, Kind, Mismatch, Seen},
-    plan::{Base, Comparison, Difference, Identity, Note, has_moved_since_pull, live_changes},
-    source::{ArticleFile, Document, Handle, Selection, Selector, conflict},
+    plan::{Base, Comparison, Difference, Identity, Note},
+    source::{Document, Handle, Rendered, Selection, Selector, Source, conflict},
     text::Labels,
 };
 
@@ -76,12 +74,13 @@ pub fn pull(session: &Session, options: &PullOptions) -> Result<Pulled> {
                 if base.is_some_and(|base| !state.describes(base, live)) {
                     let message =
                         "edited on DEV and left out, since it is not public; run `byline pull` yourself";
-                    pulled.notes.push(Note::new(&tracked.file.path, message));
+                    pulled.notes.push(Note::new(tracked.file.path(), message));
                 }
             }
-            (_, Some(live)) if changed.contains(&live.id()) => {
-                state.pull_article(tracked, live, options.keep_file, &mut pulled)?;
-            }
+            (_, Some(live)) if changed.contains(&live.id()) => match state.compare(tracked.file, live) {
+                Ok(comparison) => state.pull_article(&comparison, options.keep_file, &mut pulled)?,
+                Err(error) => pulled.problems.push(error.in_file(tracked.file)?),
+            },
             _ => {}
         }
     }
@@ -97,81 +96,53 @@ impl Pulled {
 }
 
 impl State<'_> {
-    fn pull_article(
-        &self,
-        tracked: Tracked,
-        live: &Live,
-        keep_file: bool,
-        pulled: &mut Pulled,
-    ) -> Result<()> {
-        let (file, now) = (tracked.file, self.session.now());
-        if let Some(conflict) = file.problems.iter().find(|problem| problem.rule == Problem::CONFLICT) {
-            pulled.problems.push(conflict.clone().in_file(&file.path));
+    fn pull_article(&self, comparison: &Comparison, keep_file: bool, pulled: &mut Pulled) -> Result<()> {
+        let (&Comparison { file, live, record, ref parts, .. }, now) = (comparison, self.session.now());
+        let Source { path, document, typed, conflict, .. } = &*file.source;
+        if let Some(conflict) = conflict {
+            pulled.problems.push(conflict.clone());
             return Ok(());
         }
-        let stamp = self.stamp(live);
-        let baseline = match self.baseline(tracked) {
-            Ok(baseline) => baseline,
-            Err(BaseError::Other(error)) => return Err(error),
-            Err(BaseError::Damaged(damage)) => {
-                pulled.problems.push(damage.problem(Some(&file.path)));
-                return Ok(());
-            }
-        };
-        let comparison = Comparison::new(&file.content, live, baseline.as_ref(), now);
-        let is_unseen = match self.bases.get(&live.id()) {
-            Some(base) if comparison.file_changed && !comparison.edit.is_empty() => {
-                self.ledger().seen(base, &file.path, file.text())? != Seen::Yes
-            }
-            _ => false,
-        };
-        let last_pull = self.last_pull(file);
-        let was_taken_back = comparison.live_changed.is_empty()
-            && !comparison.edit.is_empty()
-            && has_moved_since_pull(file, live, self.bases.get(&live.id()));
-        let has_drift = match &baseline {
-            _ if last_pull.as_ref().is_some_and(|pulled| !live_changes(pulled, live).is_empty()) => true,
-            Some(_) => {
-                // A browser edit that the file has too is no news, yet it blocks the file's other edits.
-                let blocks = !comparison.live_changed.is_empty() && !comparison.edit.is_empty();
-                is_unseen
-                    || was_taken_back
-                    || blocks
-                    || comparison.has_news(&file.content)
-                    || (comparison.was_tagged && !keep_file)
-            }
-            None => !comparison.edit.is_empty(),
-        };
-        if !has_drift || file.stamp.as_ref() == Some(&stamp) {
+        let (stamp, last_pull) = (comparison.stamp(live), self.last_pull(comparison));
+        let has_more = comparison.drift().is_some()
+            || !comparison.has_seen_base()
+            || (parts.was_tagged && !keep_file)
+            || last_pull.as_ref().is_some_and(|pulled| !live_changes(pulled, live).is_empty());
+        if !has_more || comparison.is_pulled() {
             return Ok(());
         }
 
-        let (ours, theirs) = conflict::labels(&stamp);
+        let (ours, theirs) = conflict::side_names(&stamp);
         let labels = Labels { ours: &ours, theirs: &theirs };
         let ancestor = match last_pull {
-            Some(pulled) => Some(self.pulled_baseline(file, pulled, baseline)),
+            Some(pulled) => Some(pulled_base(comparison, pulled)),
             // Merged against a base that it never had, this file's age would pass for an edit.
-            None if is_unseen => self.seen_baseline(file, live.id())?,
-            // Only the clone that pulled knows which of the file's edits came from DEV.
-            None if was_taken_back => None,
-            None => baseline,
+            None if !comparison.has_seen_base() => self.seen_base(file, live.id())?,
+            // The browser has taken an edit back, and only the clone that pulled it knows which.
+            None if parts.live_changes().is_empty()
+                && !parts.patch.is_empty()
+                && comparison.has_moved_since_pull() =>
+            {
+                None
+            }
+            None => comparison.base.clone(),
         };
         let mut merge =
-            if keep_file { Merge::default() } else { self.merge(file, live, ancestor.as_ref(), labels) };
-        if let Some(base) = self.bases.get(&live.id()).filter(|_| is_unseen && !keep_file) {
-            merge.taken.fields.extend(self.fields_new_to(file, live, base, ancestor.as_ref()));
+            if keep_file { Merge::default() } else { self.merge(file, live, ancestor.as_ref(), labels)? };
+        if let Some(unseen) = record.filter(|_| !comparison.has_seen_base() && !keep_file) {
+            merge.taken.fields.extend(self.fields_new_to(file, live, unseen, ancestor.as_ref()));
         }
         // Only a later pull wants this, and can do without.
         let _ = self.session.workspace.remember_pulled(&stamp, live);
-        let written = merged_text(file, &merge, &stamp, labels).and_then(|text| {
-            self.session.workspace.project.rewrite(&file.path, file.text(), &text)?;
+        let written = merged_text(&file.source, &merge, &stamp, labels).and_then(|text| {
+            self.session.workspace.project.rewrite(path, file.text(), &text)?;
             // Conflict markers can leave the front matter unreadable; no diff is shown then.
             Ok(Document::parse(&text).ok().flatten())
         });
         if merge.dropped_description {
             let message =
                 "DEV's editor dropped the description; the file keeps it, and the next apply puts it back";
-            pulled.notes.push(Note::new(&file.path, message));
+            pulled.notes.push(Note::new(path, message));
         }
         let conflicts: Vec<_> =
             merge.disputed.parts().into_iter().chain(merge.has_body_conflict.then_some(Part::Body)).collect();
@@ -180,11 +151,11 @@ impl State<'_> {
             true => PullResult::Merged,
             false => PullResult::Conflict,
         };
-        let difference = Difference::of_patch(&file.typed(), &merge.taken);
-        let (path, id, is_public) = (file.path.clone(), live.id(), live.meta.is_public(now));
+        let difference = Difference::of_patch(typed, &merge.taken);
+        let (path, id, is_public) = (path.clone(), live.id(), live.meta.is_public(now));
         match written {
             Ok(merged) => {
-                let difference = difference.in_file(merged.as_ref().unwrap_or(&file.document));
+                let difference = difference.in_file(merged.as_ref().unwrap_or(document));
                 pulled.files.push(PulledFile { path, id, is_public, result, difference, conflicts });
             }
             Err(problem) => pulled.problems.push(problem.in_file(&path)),
@@ -193,35 +164,35 @@ impl State<'_> {
     }
 
     /// The live state that the file's stamp names, unless a record has spent the stamp since.
-    fn last_pull(&self, file: &ArticleFile) -> Option<Live> {
-        let stamp = file.stamp.as_ref()?;
-        self.session.workspace.pulled(stamp).filter(|live| self.stamp(live) == *stamp)
-    }
-
-    /// `baseline` as it would be had the file agreed with `pulled`.
-    fn pulled_baseline(&self, file: &ArticleFile, pulled: Live, baseline: Option<Base>) -> Base {
-        let (mut content, file_text) = (pulled.content(), file.text().to_owned());
-        if let Some(baseline) = baseline {
-            let moved = live_changes(&baseline.live, &pulled);
-            let taken = content.pick(&moved);
-            content.fields = baseline.file.fields;
-            content.apply(taken);
-        }
-        let file =
-            FileState { body_sha256: content.body_digest(), fields: content.fields, ..FileState::new(file) };
-        Base { file, file_text, live: pulled, replaced: None, mismatch: Mismatch::default() }
+    fn last_pull(&self, comparison: &Comparison) -> Option<Live> {
+        let stamp = comparison.file.source.stamp.as_ref()?;
+        self.session.workspace.pulled(stamp).filter(|live| comparison.stamp(live) == *stamp)
     }
 
     /// The newest base that this checkout has seen.
-    fn seen_baseline(&self, file: &ArticleFile, id: ArticleId) -> Result<Option<Base>> {
+    fn seen_base(&self, file: &Rendered, id: ArticleId) -> Result<Option<Base>> {
         let names = self.ledger().names(Folder::Article(id)).rev();
         for name in names.filter(|name| matches!(name.kind, Kind::Base | Kind::Written)) {
-            if let Some(base) = self.ledger().agreement(name)?
-                && self.ledger().seen(&base, &file.path, file.text())? == Seen::Yes
+            if let Some(record) = self.ledger().agreement(name)?
+                && self.ledger().seen(&record, file.path(), file.text())? == Seen::Yes
             {
-                return Ok(Some(self.recorded_baseline(&base)?));
+                return Ok(Some(self.recorded_base(&record)?));
             }
         }
         Ok(None)
     }
+}
+
+/// The base as it would be had the file agreed with `pulled`.
+fn pulled_base(Comparison { file, base, .. }: &Comparison, pulled: Live) -> Base {
+    let mut content = pulled.content();
+    if let Some(base) = base {
+        let taken = content.pick(&live_changes(&base.live, &pulled));
+        content.fields = base.sent.fields.clone();
+        content.apply(taken);
+    }
+    let sent =
+        FileState { body_sha256: content.body_digest(), fields: content.fields, ..FileState::new(file) };
+    let (source_text, mismatch) = (file.text().to_owned(), Mismatch::default());
+    Base { source_text, sent, live: pulled, replaced: None, mismatch, seen: Seen::Yes }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     content::{ArticleId, Fields, Live, Payload},
     forem::{Listing, Stored, Token},
-    source::ArticleFile,
+    source::Rendered,
 };
 
 /// Gives each new article a token that no listed article has.
@@ -28,8 +28,8 @@ impl Tokens {
         Self { account: listing.account().id, used }
     }
 
-    pub fn for_file(&self, file: &ArticleFile) -> Token {
-        let origin = Token::origin_of(self.account, &file.path);
+    pub fn for_file(&self, file: &Rendered) -> Token {
+        let origin = Token::origin_of(self.account, file.path());
         let is_free = |counter: &u32| self.used.get(&origin).is_none_or(|used| !used.contains(counter));
         let counter = (1..).find(is_free).unwrap_or_default();
         Token::new(origin, counter, &file.content)

@@ -1,6 +1,9 @@
 //! What speaks for a file being an article.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use super::{
     Known,
@@ -10,7 +13,7 @@ use crate::{
     content::{ArticleId, Fields, Key, Live, Metadata},
     forem::{Listing, Stored, Token, stored_title},
     ledger::BaseRecord,
-    source::ArticleFile,
+    source::Source,
     text::Digest,
 };
 
@@ -148,7 +151,7 @@ pub fn body_of(live: &Live) -> &str {
 /// Every pair of one of the `open` files with an article that something speaks for. A file that has an `id` pairs
 /// with that article alone. The `taken` articles are compared by text only with files that have their name.
 pub fn pairs<'a>(
-    files: &[ArticleFile],
+    files: &[Arc<Source>],
     open: &[usize],
     taken: impl Fn(ArticleId) -> bool,
     known: &Known<'a>,
@@ -164,7 +167,7 @@ pub fn pairs<'a>(
     let (compared, others): (Vec<&Article>, Vec<_>) =
         articles.iter().partition(|article| !taken(article.id) || named.contains(&article.id));
     let similarity = Similarity::new(
-        open.iter().map(|&file| &*files[file].content.body),
+        open.iter().map(|&file| &*files[file].typed.body),
         compared.iter().map(|article| article.bodies(known)),
         others.iter().filter_map(|article| article.live.map(body_of)),
     );
@@ -216,10 +219,10 @@ impl<'a> Index<'a> {
         index
     }
 
-    fn look_up(&self, file: &'a ArticleFile, account: u64) -> HashMap<ArticleId, Evidence> {
+    fn look_up(&self, file: &'a Source, account: u64) -> HashMap<ArticleId, Evidence> {
         let (text, token) = (Digest::of(file.text()), Token::origin_of(account, &file.path));
         let clues = [Clue::File(text), Clue::Path(&file.path), Clue::Token(token)].into_iter();
-        let names = Name::in_fields(&file.content.fields).map(Clue::Name);
+        let names = Name::in_fields(&file.typed.fields).map(Clue::Name);
         let mut found: HashMap<ArticleId, Evidence> = HashMap::new();
         for clue in clues.chain(file.id.map(Clue::Id)).chain(names) {
             for &id in self.0.get(&clue).into_iter().flatten() {

@@ -10,6 +10,7 @@ mod similarity;
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
 };
 
 use self::evidence::{Article, Evidence, Name, Pair};
@@ -23,7 +24,7 @@ use crate::{
     content::ArticleId,
     forem::Listing,
     ledger::{BaseRecord, Damage, Folder},
-    source::ArticleFile,
+    source::Source,
     text::Digest,
 };
 
@@ -69,7 +70,7 @@ impl Identity {
     }
 }
 
-pub fn identify(files: &[ArticleFile], known: &Known, listing: &Listing) -> Identified {
+pub fn identify(files: &[Arc<Source>], known: &Known, listing: &Listing) -> Identified {
     let mut pairing = Pairing::new(files, known, listing);
     pairing.settle_ids();
     let open: Vec<usize> = (0..files.len()).filter(|&file| pairing.identities[file].is_none()).collect();
@@ -91,7 +92,7 @@ pub fn identify(files: &[ArticleFile], known: &Known, listing: &Listing) -> Iden
 }
 
 struct Pairing<'a> {
-    files: &'a [ArticleFile],
+    files: &'a [Arc<Source>],
     known: &'a Known<'a>,
     listing: &'a Listing,
     identities: Vec<Option<Identity>>,
@@ -103,13 +104,13 @@ struct Pairing<'a> {
 #[derive(Clone, Copy)]
 enum Claim<'a> {
     /// The article is this file, so other files look elsewhere.
-    Settled(&'a ArticleFile),
+    Settled(&'a Source),
     /// It may be the file at this path, so any other file that may be the article has to wait too.
     Open(&'a str),
 }
 
 impl<'a> Pairing<'a> {
-    fn new(files: &'a [ArticleFile], known: &'a Known<'a>, listing: &'a Listing) -> Self {
+    fn new(files: &'a [Arc<Source>], known: &'a Known<'a>, listing: &'a Listing) -> Self {
         Self {
             files,
             known,
@@ -138,7 +139,7 @@ impl<'a> Pairing<'a> {
                 }
                 (None, Some(_)) => {}
                 _ if known.in_place.contains_key(&position)
-                    || article.live.is_none_or(|live| has_name_of(&file.content.fields, live)) =>
+                    || article.live.is_none_or(|live| has_name_of(&file.typed.fields, live)) =>
                 {
                     // The id and one more thing name the article. Which thing makes no difference from here on.
                     let evidence = Evidence { id: true, path: true, ..Evidence::default() };
@@ -212,7 +213,7 @@ impl<'a> Pairing<'a> {
     /// Refuses those of the remaining files that cannot safely be created.
     fn settle_new(&mut self, pairs: &[Pair]) {
         let Self { files, known, listing, .. } = *self;
-        let names = |file: &ArticleFile| Name::in_fields(&file.content.fields);
+        let names = |file: &Source| Name::in_fields(&file.typed.fields);
         for &Pair { file, article, evidence } in pairs {
             let (None, Some(&Claim::Settled(original))) =
                 (&self.identities[file], self.claims.get(&article.id))
@@ -267,7 +268,7 @@ impl<'a> Pairing<'a> {
 }
 
 /// Whether `file`, which lies at the path of `base`, has its id or is unchanged.
-pub fn is_in_place(file: &ArticleFile, base: &BaseRecord) -> bool {
+pub fn is_in_place(file: &Source, base: &BaseRecord) -> bool {
     match file.id {
         Some(id) => id == base.id(),
         None => Digest::of(file.text()) == base.agreement.file.text_sha256,

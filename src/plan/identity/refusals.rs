@@ -5,13 +5,13 @@ use crate::{
     Problem,
     content::{Account, ArticleId},
     ledger::BaseRecord,
-    source::ArticleFile,
+    source::Source,
     text::shell_word,
 };
 
 const RULE: &str = "identity";
 
-pub fn not_a_revision(file: &ArticleFile, pair: &Pair) -> Problem {
+pub fn not_a_revision(file: &Source, pair: &Pair) -> Problem {
     let (id, path) = (pair.article.id, shell_word(&file.path));
     let former = pair.article.path().filter(|&former| former != file.path);
     let former = former.map(|former| format!(" (last at {former})")).unwrap_or_default();
@@ -51,14 +51,14 @@ pub fn several_files(pair: &Pair, other: &str) -> Problem {
     Problem::error(RULE, message, hint)
 }
 
-pub fn copy(file: &ArticleFile, id: ArticleId, original: &str) -> Problem {
+pub fn copy(file: &Source, id: ArticleId, original: &str) -> Problem {
     let message = format!("it is a copy of article {id}, whose file is {original}");
     let hint =
         "If this is a new article, give it its own title and canonical URL. Else remove one of the files.";
     file.problem_at("title", Problem::error(RULE, message, hint))
 }
 
-pub fn new_twice(file: &ArticleFile, other: &str, name: &Name) -> Problem {
+pub fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
     let name = match name {
         Name::CanonicalUrl(url) => format!("canonical URL {url}"),
         Name::Title(title) => format!("title \"{title}\""),
@@ -68,7 +68,7 @@ pub fn new_twice(file: &ArticleFile, other: &str, name: &Name) -> Problem {
     file.problem_at("title", Problem::error(RULE, message, hint))
 }
 
-pub fn not_listed(file: &ArticleFile, article: Article, account: &Account) -> Problem {
+pub fn not_listed(file: &Source, article: Article, account: &Account) -> Problem {
     let Article { id, base, .. } = article;
     let hint = match base {
         Some(BaseRecord { origin, .. }) if origin.account.id != account.id => {

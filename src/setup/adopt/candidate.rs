@@ -5,7 +5,7 @@ use crate::{
     Result,
     content::{ArticleId, Node},
     plan::Note,
-    source::{ArticleFile, Document, Project},
+    source::{Document, Project, Source},
 };
 
 /// Keys that little else than an article for DEV has.
@@ -42,7 +42,7 @@ impl Candidate {
             return Self { path, document: None, id: None, skipped: None };
         };
         let document = Document::parse(&text).ok().flatten();
-        let (id, skipped) = match ArticleFile::parse(&path, &text) {
+        let (id, skipped) = match Source::parse(&path, &text) {
             Ok(Some(file)) => (file.id, None),
             Ok(None) if document.is_some() => (None, Some(Exclusion::OptsOut)),
             Ok(None) => (None, Some(Exclusion::NoFrontMatter)),

@@ -14,7 +14,7 @@ use crate::{
     content::{ArticleId, Live},
     forem::Downloader,
     ledger::Reason,
-    ops::{ApplyOptions, Session, State, apply, clean_content, file_text, leaked_key},
+    ops::{ApplyOptions, Session, State, apply, clean_content, file_text},
     plan::{Agreed, FileVersion, Note, Plan},
     source::{Handle, Selection, Selector},
 };
@@ -66,7 +66,7 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
 
     let managed = state.managed_ids();
     let downloader = options.images.then(Downloader::new).transpose()?;
-    let mut resolver = state.resolver();
+    let mut renderer = state.renderer();
     let namer = project.namer()?;
     report.notes.extend(state.skipped_note(&Selection::default()));
     let mut chosen = Vec::new();
@@ -75,7 +75,7 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
             report.already_managed += 1;
         } else if !options.drafts && !live.meta.is_public(now) {
             report.drafts_skipped += 1;
-        } else if let Some(Problem { message, hint, .. }) = leaked_key(&session.reader, live) {
+        } else if let Some(Problem { message, hint, .. }) = session.leaked_key(live) {
             return Err(Error::new(message).hint(hint));
         } else {
             chosen.push(live);
@@ -92,9 +92,7 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
         report.notes.extend(notes);
         let text = file_text(project, Some(live.id()), state.author(), &content, date)?;
         project.create(&path, text.as_bytes())?;
-        if let Ok(Some(mut file)) = project.parse(&path, &text) {
-            file.addresses.images = images;
-            resolver.complete(&mut file, Some(live))?;
+        if let Some(file) = renderer.render_text(&path, &text, live, &images)? {
             plan.agreements.push(Agreed { file: FileVersion::new(&file), target: state.target(live) });
         }
         report.imported.push(ImportedFile { id: live.id(), path, title: live.meta.title.clone() });

@@ -7,7 +7,7 @@ use super::{Generator, Site, below, folder};
 use crate::{
     Problem, Result,
     content::Node,
-    source::{file::ArticleFile, front_matter::Document, paths::encode_path, project::Project},
+    source::{file::Source, front_matter::Document, paths::encode_path, project::Project},
 };
 
 /// What a page's path and front matter say about its address.
@@ -62,7 +62,7 @@ impl Site {
 
 impl Project {
     /// Where Hugo serves the file at `image`, from the repository's root, if it is in the bundle of `file`.
-    pub(crate) fn address_on_site(&self, file: &ArticleFile, image: &str) -> Option<String> {
+    pub(crate) fn address_on_site(&self, file: &Source, image: &str) -> Option<String> {
         let (site, (bundle, name)) = (self.config.site.as_ref()?, file.path.rsplit_once('/')?);
         let is_bundle = site.generator == Generator::Hugo && name.starts_with("index.");
         let inside = below(&self.repo_path(bundle), image).filter(|_| is_bundle)?;

@@ -1,5 +1,7 @@
 //! New pages, for articles that the site does not have yet.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use super::{Generator, Site};
@@ -7,7 +9,7 @@ use crate::{
     Problem, Result,
     content::{ArticleId, Content, Key, Value, yaml},
     source::front_matter::Document,
-    text::pattern,
+    text::{pattern, spliced},
 };
 
 impl Site {
@@ -63,13 +65,18 @@ impl Site {
         Ok(text)
     }
 
-    /// Hugo would run a shortcode that an article only shows.
-    fn escaped<'b>(&self, body: &'b str) -> std::borrow::Cow<'b, str> {
+    fn escaped(&self, body: &str) -> String {
         match self.generator {
-            Generator::Hugo => {
-                pattern!(r"\{\{([<%])([^/].*?|/[^*].*?)([>%])\}\}").replace_all(body, "{{$1/*$2*/$3}}")
-            }
-            Generator::Jekyll | Generator::Astro => body.into(),
+            Generator::Hugo => spliced(body, escaped_shortcodes(body)),
+            Generator::Jekyll | Generator::Astro => body.to_owned(),
         }
     }
+}
+
+/// Each shortcode in `body`, spelt so that Hugo shows it and does not run it.
+pub fn escaped_shortcodes(body: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+    let shortcodes = pattern!(r"\{\{([<%])([^/].*?|/[^*].*?)([>%])\}\}").captures_iter(body);
+    shortcodes.map(|found| {
+        (found.get_match().range(), ["{{", &found[1], "/*", &found[2], "*/", &found[3], "}}"].concat())
+    })
 }

@@ -2,25 +2,18 @@
 
 mod address;
 mod compose;
-mod hugo;
-mod jekyll;
-mod links;
-mod mdx;
 mod pages;
-mod rewriter;
-mod unwrap;
 
 use std::{collections::BTreeMap, fmt, fs, io::Read};
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use self::rewriter::Rewriter;
-pub use self::{pages::Pages, unwrap::unwrapped};
-use super::{file::ArticleFile, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
+pub use self::{compose::escaped_shortcodes, pages::Pages};
+use super::{file::Source, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
 use crate::{
     Problem, Result,
-    content::{Key, Value},
+    content::{Key, Value, is_local},
 };
 
 /// Where Jekyll's Chirpy theme has a page name the folder of its images.
@@ -61,42 +54,22 @@ pub enum Generator {
 pub struct BaseUrl(pub Url);
 
 impl Site {
-    /// Reads `text` as the page at `path`, in DEV's terms; `Ok(None)` unless it opts in.
-    pub(crate) fn parse(
-        &self,
-        project: &Project,
-        path: &str,
-        text: &str,
-    ) -> Result<Option<ArticleFile>, Vec<Problem>> {
-        let Some(mut file) = self.opted_in(path, text)? else { return Ok(None) };
+    /// Reads `text` as the page at `path`; `Ok(None)` unless it opts in.
+    pub(crate) fn parse(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
+        let Some(mut page) = self.opted_in(path, text)? else { return Ok(None) };
         let base = self.base().map_err(|problem| vec![problem.in_file(path)])?;
-        let address = self.address(path, Some(&file.document));
-        match (&address, file.content.get(Key::CanonicalUrl)) {
-            (Ok(address), _) => file.imply(Key::CanonicalUrl, Value::text(address.as_str())),
-            (Err(problem), None) => return Err(vec![problem.clone().in_file(path)]),
-            (Err(_), Some(_)) => {}
+        if let Some(own) = page.typed.text(Key::CanonicalUrl).filter(|own| is_local(own)) {
+            page.typed.fields.insert(Key::CanonicalUrl, Value::Text(base.absolute(own).into()));
         }
-        let media = MEDIA_KEYS
-            .iter()
-            .find_map(|key| Some(file.document.get(key).filter(|node| !node.is_empty())?.text()?.to_owned()));
-        let page = Page { site: self, project, base, path, address: address.ok(), media };
-        match self.generator {
-            Generator::Hugo => {
-                Rewriter::run(&mut file, hugo::remove_attributes);
-                Rewriter::run(&mut file, |body| hugo::convert(&page, body));
-            }
-            Generator::Jekyll => Rewriter::run(&mut file, |body| jekyll::convert(&page, body)),
-            Generator::Astro => {}
+        match self.address(path, Some(&page.document)) {
+            Ok(address) => Ok(Some(page.served_at(address.as_str()))),
+            Err(_) if page.typed.get(Key::CanonicalUrl).is_some() => Ok(Some(page)),
+            Err(problem) => Err(vec![problem.in_file(path)]),
         }
-        if path.ends_with(".mdx") {
-            Rewriter::run(&mut file, mdx::convert);
-        }
-        page.make_absolute(&mut file);
-        Ok(Some(file))
     }
 
-    pub fn opted_in(&self, path: &str, text: &str) -> Result<Option<ArticleFile>, Vec<Problem>> {
-        if self.may_opt_in(text) { ArticleFile::parse_page(path, text, &self.keys) } else { Ok(None) }
+    pub fn opted_in(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
+        if self.may_opt_in(text) { Source::parse_page(path, text, &self.keys) } else { Ok(None) }
     }
 
     /// Judges without parsing, so that the site's other pages cost nothing and may be broken.
@@ -142,14 +115,25 @@ impl Site {
 }
 
 /// A page on its way to DEV.
-struct Page<'a> {
-    site: &'a Site,
-    project: &'a Project,
-    base: &'a BaseUrl,
-    path: &'a str,
-    address: Option<Url>,
+pub struct Page<'a> {
+    pub site: &'a Site,
+    pub project: &'a Project,
+    pub base: &'a BaseUrl,
+    pub path: &'a str,
+    pub address: Option<Url>,
     /// What the theme puts before the path of each image.
-    media: Option<String>,
+    pub media: Option<&'a str>,
+}
+
+impl<'a> Page<'a> {
+    /// `None` unless the project is a site.
+    pub fn new(project: &'a Project, source: &'a Source) -> Option<Self> {
+        let (site, Source { path, document, .. }) = (project.config.site.as_ref()?, source);
+        let media =
+            MEDIA_KEYS.iter().find_map(|key| document.get(key).filter(|node| !node.is_empty())?.text());
+        let address = site.address(path, Some(document)).ok();
+        Some(Self { site, project, base: site.url.as_ref()?, path, address, media })
+    }
 }
 
 impl Generator {
@@ -178,7 +162,7 @@ impl fmt::Display for Generator {
 
 impl BaseUrl {
     /// The address of `path` on the site. Its query and anchor are kept.
-    fn join(&self, path: &str) -> Url {
+    pub fn join(&self, path: &str) -> Url {
         self.0.join(&format!("./{}", path.trim_start_matches('/'))).unwrap_or_else(|_| self.0.clone())
     }
 

@@ -30,6 +30,13 @@ pub enum Merged {
     Conflicted(String),
 }
 
+impl Merged {
+    pub fn text(&self) -> &str {
+        let (Self::Clean(text) | Self::Conflicted(text)) = self;
+        text
+    }
+}
+
 /// Combines what `ours` and `theirs` changed in `base`: by line, and by sentence where lines collide.
 ///
 /// Different edits to one sentence conflict, as do different insertions at one place and an edit

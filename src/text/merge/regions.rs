@@ -128,12 +128,12 @@ impl<'a> Base<'a> {
                 || self.strands(second, first))
     }
 
-    /// Whether `insertion` may belong to a line that `deletion` takes away.
-    fn strands(&self, deletion: &Edit<'_>, insertion: &Edit<'_>) -> bool {
-        let line_feeds = |tokens: &[&str]| tokens.iter().filter(|&&token| token == "\n").count();
-        self.unit == Unit::Sentence
-            && insertion.inserts()
-            && line_feeds(deletion.new) < line_feeds(&self.tokens[deletion.old.clone()])
+    /// Whether `other` adds to a line that `deletion` takes away, or joins that line to the next.
+    fn strands(&self, deletion: &Edit<'_>, other: &Edit<'_>) -> bool {
+        let line_feeds = |tokens: &[&str]| tokens.iter().filter(|token| token.ends_with('\n')).count();
+        let takes_lines = |edit: &Edit<'_>| line_feeds(edit.new) < line_feeds(&self.tokens[edit.old.clone()]);
+        let joins = takes_lines(other) && self.ink_before[other.old.start] == self.ink_before[other.old.end];
+        takes_lines(deletion) && (joins || (self.unit == Unit::Sentence && other.inserts()))
     }
 
     fn resolve(&self, range: Range<usize>, group: &[Edit<'_>]) -> Region {

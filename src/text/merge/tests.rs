@@ -76,6 +76,22 @@ fn an_edit_inside_deleted_text_conflicts() {
 }
 
 #[test]
+fn a_paragraph_that_one_side_joins_and_the_other_deletes_conflicts() {
+    for (first, second) in
+        [("Tie the rope to the post", "and pull"), ("Tie it", "and then pull it very hard")]
+    {
+        let base = format!("Top.\n\n{first}\n\n{second}\n\nEnd.\n");
+        let joined = format!("Top.\n\n{first} {second}\n\nEnd.\n");
+        assert_conflicts(&base, &joined, &format!("Top.\n\n{first}\n\nEnd.\n"));
+        assert_conflicts(&base, &joined, &format!("Top.\n\n{second}\n\nEnd.\n"));
+    }
+    for gap in [" ", "\n"] {
+        assert_conflicts("One.\n\nTwo.\n\nEnd.\n", &format!("One.{gap}Two.\n\nEnd.\n"), "One.\n\nEnd.\n");
+        assert_conflicts("One.\n\nTwo.\n", &format!("One.{gap}Two.\n"), "One.\n");
+    }
+}
+
+#[test]
 fn a_line_moved_to_two_places_conflicts() {
     assert_conflicts("x\na\nb\nc\nd\n", "a\nb\nx\nc\nd\n", "a\nb\nc\nd\nx\n");
 }

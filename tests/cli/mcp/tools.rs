@@ -200,7 +200,7 @@ fn errors_say_what_to_do_next() {
     Next: Make the change with update_article, or drop the later edits too with rollback_article and `to`.
 
     articles/knots.md has changed on DEV since byline's last record of it
-    Next: Make the change with update_article, which keeps edits made on DEV. Or run `byline pull articles/knots.md` and commit the result, so that nothing is lost. Commands are for the user to run.
+    Next: Make the change with update_article, which keeps edits made on DEV. Or tell the user: Run `byline pull articles/knots.md` and commit the result, so that nothing is lost.
 
     articles/knots.md has edits that are not on DEV, which would go out with this change
     Next: Nothing was changed. If they are yours, send them with apply_plan. Otherwise ask the user to apply or discard them.

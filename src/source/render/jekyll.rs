@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::{
-    Page,
-    rewriter::{Rewriter, fenced, unsupported},
+    highlight::{HIGHLIGHT, fenced},
+    layer::ConversionKind,
+    rewriter::{Rewriter, unsupported},
 };
-use crate::{Problem, Result, text::pattern};
+use crate::{Problem, Result, source::site::Page, text::pattern};
 
 /// Tags that need the site's templates or data. Any other may be one of DEV's, which `check` knows.
 const TEMPLATE_TAGS: [&str; 9] =
@@ -43,19 +44,25 @@ pub fn convert(page: &Page, body: &mut Rewriter) {
             }
             _ if body.is_code(span.start) => {}
             // kramdown's attributes only style the site.
-            _ if typed.starts_with("{:") => body.remove(span),
-            _ if typed.starts_with("{{") => body.put(span.clone(), output(page, inside, &text[span.end..])),
+            _ if typed.starts_with("{:") => body.remove_attribute(span),
+            _ if typed.starts_with("{{") => match output(page, inside, &text[span.end..]) {
+                Ok(address) if address.is_empty() => {
+                    body.put_as(ConversionKind::Attribute, span, Ok(address))
+                }
+                address => body.put(span, address),
+            },
             "comment" if let Some(end) = end() => body.remove(span.start..end.end),
             "highlight" if let Some(end) = end() => {
                 let code =
                     pattern!(r"\{%-?\s*(?:end)?raw\s*-?%\}").replace_all(&text[span.end..end.start], "");
                 let language = argument.split_whitespace().next().unwrap_or_default();
-                body.put(span.start..end.end, Ok(fenced(language, &code)));
+                body.put_as(HIGHLIGHT, span.start..end.end, Ok(fenced(language, &code)));
             }
             "post_url" | "link" if !argument.contains("://") => body.put(span, link(page, argument.trim())),
             "gist" if !argument.contains("://") => {
                 let gist = argument.split_whitespace().collect::<Vec<_>>().join(" file=");
-                body.put(span, Ok(format!("{{% gist https://gist.github.com/{gist} %}}")));
+                let tag = format!("{{% gist https://gist.github.com/{gist} %}}");
+                body.put_as(ConversionKind::Construct(None), span, Ok(tag));
             }
             _ if TEMPLATE_TAGS.contains(&name) => {
                 body.put(span, Err(unsupported(&format!("Jekyll's `{name}` tag"))))

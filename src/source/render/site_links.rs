@@ -1,36 +1,29 @@
 //! Addresses that only work on the site, made absolute. Images in the repository and links to other
 //! cross-posted files stay relative, and get their addresses as they do in any project.
 
-use super::{Generator, Page, rewriter::Rewriter};
+use super::rewriter::Rewriter;
 use crate::{
-    content::{Key, Value, is_local, references, split_path},
-    source::file::ArticleFile,
+    content::{Reference, is_local, references, split_path},
+    source::{
+        paths::is_markdown,
+        site::{Generator, Page},
+    },
 };
 
 impl Page<'_> {
-    pub fn make_absolute(&self, file: &mut ArticleFile) {
-        Rewriter::run(file, |body| {
-            for found in references(body.text, |found| is_local(found.address)) {
-                let address =
-                    if found.is_image { self.image(found.address) } else { self.link(found.address) };
-                address.into_iter().for_each(|address| body.put(found.span.clone(), Ok(address)));
-            }
-        });
-        for key in [Key::CoverImage, Key::CanonicalUrl] {
-            let Some(typed) = file.content.text(key).filter(|typed| is_local(typed)) else { continue };
-            let address = match key {
-                Key::CoverImage => self.image(typed),
-                _ => Some(self.base.absolute(typed).into()),
-            };
-            if let Some(address) = address {
-                file.addresses.typed.insert(address.clone(), typed.to_owned());
-                file.content.fields.insert(key, Value::Text(address));
-            }
+    pub fn make_absolute(&self, body: &mut Rewriter) {
+        for found in references(body.text, |found| is_local(found.address)) {
+            self.on_site(&found).into_iter().for_each(|address| body.put(found.span.clone(), Ok(address)));
         }
     }
 
-    fn image(&self, typed: &str) -> Option<String> {
-        if let Some(media) = self.media.as_ref().filter(|_| self.site.generator == Generator::Jekyll) {
+    /// `None` for an address that stays relative.
+    pub fn on_site(&self, found: &Reference) -> Option<String> {
+        if found.is_image { self.image(found.address) } else { self.link(found.address) }
+    }
+
+    pub fn image(&self, typed: &str) -> Option<String> {
+        if let Some(media) = self.media.filter(|_| self.site.generator == Generator::Jekyll) {
             let address = format!("{}/{}", media.trim_end_matches('/'), typed.trim_start_matches('/'));
             return Some(if is_local(&address) { self.base.absolute(&address).into() } else { address });
         }
@@ -62,7 +55,7 @@ impl Page<'_> {
     fn link(&self, typed: &str) -> Option<String> {
         let (path, rest) = split_path(typed);
         let is_rooted = typed.starts_with('/');
-        if [".md", ".mdx", ".markdown"].iter().any(|extension| path.ends_with(extension))
+        if is_markdown(&path)
             && let Ok(target) = self.find(&path)
         {
             let is_resolved_later =

@@ -1,10 +1,12 @@
 //! Hugo's shortcodes and attributes, as markdown and DEV's Liquid tags.
 
 use super::{
-    Page,
-    rewriter::{Rewriter, fenced, unsupported},
+    highlight::{HIGHLIGHT, fenced},
+    layer::ConversionKind,
+    rewriter::{Rewriter, unsupported},
+    shortcode::Shortcode,
 };
-use crate::{Problem, Result, text::pattern};
+use crate::{Problem, Result, source::site::Page, text::pattern};
 
 pub fn convert(page: &Page, body: &mut Rewriter) {
     let text = body.text;
@@ -22,20 +24,21 @@ pub fn convert(page: &Page, body: &mut Rewriter) {
         if body.is_done(span.start) || body.is_code(span.start) {
             continue;
         }
-        let shortcode = Shortcode::parse(inside);
+        let shortcode = Shortcode::parse(typed);
         if shortcode.name == "highlight"
             && let Some(end) = pattern!(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}").find_at(text, span.end)
         {
             let language = shortcode.argument("lang", 0).unwrap_or_default();
             let code = &text[span.end..end.start()];
             let is_inline = !code.contains(['\n', '`']);
-            body.put(
+            body.put_as(
+                HIGHLIGHT,
                 span.start..end.end(),
                 Ok(if is_inline { format!("`{code}`") } else { fenced(language, code) }),
             );
         // A closing shortcode's opening has been reported.
         } else if !shortcode.name.starts_with('/') {
-            body.put(span, shortcode.convert(page));
+            body.put_as(shortcode.kind(), span, shortcode.convert(page));
         }
     }
 }
@@ -48,36 +51,12 @@ pub fn remove_attributes(body: &mut Rewriter) {
         let mut groups = found.iter().skip(1).flatten();
         let (Some(owner), Some(attributes)) = (groups.next(), groups.next()) else { continue };
         if !owner.start().checked_sub(1).is_some_and(|before| body.is_code(before)) {
-            body.remove(attributes.range());
+            body.remove_attribute(attributes.range());
         }
     }
 }
 
-struct Shortcode<'a> {
-    name: &'a str,
-    /// Each with its name, if it has one.
-    arguments: Vec<(Option<&'a str>, &'a str)>,
-}
-
-impl<'a> Shortcode<'a> {
-    fn parse(inside: &'a str) -> Self {
-        let inside = inside.trim().trim_end_matches(" /");
-        let (name, rest) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
-        let argument = pattern!(r#"(?:([a-zA-Z_-]+)\s*=\s*)?(?:"((?:[^"\\]|\\.)*)"|`([^`]*)`|(\S+))"#);
-        let arguments = argument.captures_iter(rest).filter_map(|found| {
-            Some((found.get(1).map(|name| name.as_str()), found.iter().skip(2).flatten().next()?.as_str()))
-        });
-        Self { name, arguments: arguments.collect() }
-    }
-
-    fn named(&self, name: &str) -> Option<&'a str> {
-        self.arguments.iter().find(|(given, _)| *given == Some(name)).map(|(_, value)| *value)
-    }
-
-    fn argument(&self, name: &str, position: usize) -> Option<&'a str> {
-        self.named(name).or_else(|| Some(self.arguments.get(position).filter(|(name, _)| name.is_none())?.1))
-    }
-
+impl Shortcode<'_> {
     fn convert(&self, page: &Page) -> Result<String, Problem> {
         let needed = |name, position| {
             self.argument(name, position)
@@ -106,13 +85,50 @@ impl<'a> Shortcode<'a> {
         })
     }
 
+    fn kind(&self) -> ConversionKind {
+        match self.name {
+            "ref" | "relref" => ConversionKind::Spelling,
+            "figure" => ConversionKind::Construct(Some(edited_figure)),
+            _ => ConversionKind::Construct(Some(edited_embed)),
+        }
+    }
+
     fn figure(&self, source: &str) -> String {
-        let text =
-            |name| self.named(name).filter(|text| !text.is_empty()).map(|text| text.replace("\\\"", "\""));
-        let caption = text("caption").or_else(|| text("title"));
-        let alt = text("alt").or_else(|| caption.clone()).unwrap_or_default().replace(['[', ']'], "");
-        let image = format!("![{alt}]({source})");
-        let image = text("link").map_or(image.clone(), |link| format!("[{image}]({link})"));
+        let image = format!("![{}]({source})", self.alt());
+        let image = self.text("link").map_or(image.clone(), |link| format!("[{image}]({link})"));
+        let caption = self.text(self.caption_key());
         caption.map_or(image.clone(), |caption| format!("{image}\n<figcaption>{caption}</figcaption>"))
     }
+
+    fn caption_key(&self) -> &'static str {
+        if self.text("caption").is_none() && self.text("title").is_some() { "title" } else { "caption" }
+    }
+
+    fn alt(&self) -> String {
+        self.text("alt").or_else(|| self.text(self.caption_key())).unwrap_or_default().replace(['[', ']'], "")
+    }
+}
+
+fn edited_figure(typed: &str, edited: &str) -> Option<(usize, String)> {
+    let found = pattern!(concat!(
+        r"^\[?!\[(?<alt>[^\]\n]*)\]\((?<src>[^)\n]*)\)(?:\]\((?<link>[^)\n]*)\))?",
+        r"(?:\n<figcaption>(?<caption>.*?)</figcaption>)?",
+    ))
+    .captures(edited)?;
+    let part = |name| found.name(name).map_or("", |part| part.as_str());
+    let mut figure = Shortcode::parse(typed).with("src", Some(0), part("src"))?;
+    for (key, value) in [("link", part("link")), (Shortcode::parse(typed).caption_key(), part("caption"))] {
+        figure = Shortcode::parse(&figure).with(key, None, value)?;
+    }
+    if Shortcode::parse(&figure).alt() != part("alt") {
+        figure = Shortcode::parse(&figure).with("alt", None, part("alt"))?;
+    }
+    Some((found[0].len(), figure))
+}
+
+fn edited_embed(typed: &str, edited: &str) -> Option<(usize, String)> {
+    let (found, embed) = (pattern!(r"^\{% \w+ (\S+) %\}").captures(edited)?, Shortcode::parse(typed));
+    let position =
+        usize::from(embed.argument("id", 1).is_some() && !matches!(embed.name, "youtube" | "vimeo"));
+    Some((found[0].len(), embed.with("id", Some(position), &found[1])?))
 }

@@ -1,0 +1,194 @@
+//! Gathers what the planner needs for each article from git and the server.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{State, Tracked};
+use crate::{
+    Problem, Result,
+    content::{ArticleId, Key, Live},
+    forem::Reader,
+    git::Oid,
+    ledger::Folder,
+    plan::{Action, Change, Drift, Identity, Note, Plan, Planner, Target, Wishes, is_it_or_not},
+    source::{Handle, Rendered, Selection, Selector},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct PlanOptions {
+    /// Empty for every article.
+    pub only: Vec<Selector>,
+    /// Articles whose file wins over drift.
+    pub overwrite: Vec<Selector>,
+    /// Earlier live states that the files restore.
+    pub restores: HashMap<ArticleId, Live>,
+    /// Where a pull request starts. Drift in an article that is as it was there is not the pull request's fault.
+    pub since: Option<Oid>,
+}
+
+impl State<'_> {
+    pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
+        self.ensure_matched(&options.only)?;
+        self.ensure_matched(&options.overwrite)?;
+        let (only, overwrite) = (Selection::new(&options.only), Selection::new(&options.overwrite));
+        let changed = self.choose_bases(&only)?;
+        let config = &self.session.workspace.project.config.check;
+        let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, self.session.now());
+        for tracked in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
+            let Tracked { file, identity, live } = tracked;
+            // A folder speaks for drift in its files, but not for which article each one is.
+            let is_vouched_for =
+                || overwrite.names(tracked.handles().filter(|handle| !handle.is_folder_of(file.path())));
+            match (identity, live) {
+                (Identity::Unknown(_), _) if let Some(note) = self.unrecorded(tracked) => {
+                    planner.plan.notes.push(note)
+                }
+                (Identity::Unknown(problem), _) => planner.plan.problems.push(Problem::clone(problem)),
+                (Identity::Doubtful(_, doubt), _) if !is_vouched_for() => {
+                    planner.plan.problems.push(Problem::clone(doubt))
+                }
+                (Identity::Existing(id), _)
+                    if !changed.contains(id) && !options.restores.contains_key(id) =>
+                {
+                    planner.plan.unchanged += 1;
+                }
+                (_, Some(live)) => {
+                    let restores = options.restores.get(&live.id());
+                    self.plan_update(
+                        &mut planner,
+                        file,
+                        live,
+                        Wishes { overwrite: overwrite.names(tracked.handles()), restores },
+                    )?;
+                }
+                (_, None) => {
+                    planner.create(file);
+                    planner.plan.problems.extend(self.unattributed(&file.source));
+                }
+            }
+        }
+        let mut plan = planner.plan;
+        if let Some(since) = options.since {
+            self.excuse_untouched(&mut plan, since)?;
+        }
+        if let Some(reader) = &self.session.reader {
+            resolve_organizations(reader, &mut plan)?;
+        }
+        plan.drop_unfulfilled();
+        plan.problems.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(plan)
+    }
+
+    pub fn empty_plan(&self) -> Plan {
+        Plan::empty(&self.session.host, self.listing().account())
+    }
+
+    /// A plan that holds only what is known without comparing any article.
+    fn initial_plan(&self, only: &Selection) -> Plan {
+        let is_selected = |path: &str| only.selects(Handle::of_file(path));
+        let mut problems: Vec<_> =
+            self.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
+        let mut notes = self.refresh.notes.clone();
+        notes.extend(self.skipped_note(only));
+        notes.extend(self.missing_notes(only));
+        problems.extend(self.duplicate_warnings(only));
+        for base in
+            self.bases.values().filter(|base| self.loaded.skipped.binary_search(&base.origin.path).is_ok())
+        {
+            notes.push(Note::new(
+                &base.origin.path,
+                "left alone, since it opts out or has lost its front matter",
+            ));
+        }
+        if only.is_empty() {
+            let reported: HashSet<&str> = self
+                .identities
+                .iter()
+                .filter_map(|identity| match identity {
+                    Identity::Unknown(problem) => Some(problem.message.as_str()),
+                    _ => None,
+                })
+                .collect();
+            let damage = self.refresh.damage.iter().map(|damage| damage.problem(None));
+            problems.extend(damage.filter(|problem| !reported.contains(problem.message.as_str())));
+        }
+        if self.loaded.articles.is_empty() && self.foreign.is_empty() && problems.is_empty() {
+            let message = self.session.workspace.project.config.why_no_articles();
+            notes.push(Note { path: None, message });
+        }
+        let (is_live, skipped) = (self.session.is_online(), self.skipped(only).count());
+        Plan { problems, notes, skipped, is_live, ..self.empty_plan() }
+    }
+
+    fn plan_update(&self, planner: &mut Planner, file: &Rendered, live: &Live, wishes: Wishes) -> Result<()> {
+        let (comparison, id) = (self.compare(file, live), live.id());
+        let comparison = match comparison {
+            Ok(comparison) => comparison,
+            Err(error) => return error.in_file(file).map(|problem| planner.plan.problems.push(problem)),
+        };
+        planner.update(&comparison, self.target(live), wishes);
+        if comparison.drift() == Some(Drift::NoBase)
+            && !(wishes.overwrite || comparison.is_pulled())
+            && file.source.id.is_none()
+            && !self.ledger().is_forgotten(id)
+        {
+            planner.note(
+                file,
+                [format!("it resembles article {id}, and no record ties the two. {}", is_it_or_not(id))],
+            );
+        }
+        Ok(())
+    }
+
+    /// Turns blocking drift into a note where neither the file nor its images have changed since `commit`.
+    fn excuse_untouched(&self, plan: &mut Plan, commit: Oid) -> Result<()> {
+        let blocks = |change: &Change| change.drift().is_some_and(Drift::blocks);
+        if !plan.changes.iter().any(blocks) {
+            return Ok(());
+        }
+        let workspace = &self.session.workspace;
+        if let Some(remote) = workspace.repo.default_remote().filter(|_| !workspace.repo.has_commit(commit)) {
+            workspace.repo.fetch_commit(&remote, commit)?;
+        }
+        let mut before = workspace.files_at(Some(commit));
+        for change in std::mem::take(&mut plan.changes) {
+            match (change.drift().filter(|drift| drift.blocks()), self.tracked_at(&change.path)) {
+                (Some(drift), Some(Tracked { file, .. })) if before.has_unchanged(file)? => {
+                    let message = format!("the article {}; nothing here has touched it", drift.cause());
+                    plan.notes.push(Note::new(&change.path, message));
+                }
+                _ => plan.changes.push(change),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn target(&self, live: &Live) -> Target {
+        Target::new(live, self.bases.get(&live.id()), self.ledger().next_number(Folder::Article(live.id())))
+    }
+}
+
+/// Puts each organization's number into the payloads that name it.
+fn resolve_organizations(reader: &Reader, plan: &mut Plan) -> Result<()> {
+    let mut ids: HashMap<String, Option<u64>> = HashMap::new();
+    for mut change in std::mem::take(&mut plan.changes) {
+        let Change { path, action, .. } = &mut change;
+        if let Action::Write { write, .. } = action
+            && let Some(name) = write.fields.get(&Key::Organization).and_then(|name| name.as_text())
+        {
+            if !ids.contains_key(name) {
+                ids.insert(name.to_owned(), reader.organization_id(name)?);
+            }
+            let Some(id) = ids[name] else {
+                let hint = "Give the name that stands in the address of the organization's page.";
+                plan.problems.push(
+                    Problem::error("organization", format!("there is no organization `{name}`"), hint)
+                        .in_file(path),
+                );
+                continue;
+            };
+            write.payload.set_organization(id);
+        }
+        plan.changes.push(change);
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! What a plan says of one article: a write, or drift.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{
+    caution::{Caution, cautions},
+    compare::Comparison,
+    difference::Difference,
+    saved::{FileVersion, PendingLinks, Target, Write},
+};
+use crate::{
+    content::{ArticleId, Content, Live, Metadata, Patch, Payload},
+    source::Rendered,
+    text::Digest,
+};
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: String,
+    pub title: String,
+    /// The live article and its fingerprint; `None` for a create.
+    pub live: Option<(Metadata, Digest)>,
+    /// For a write, from live to file. For drift, what changed on the server, or else how the file differs.
+    pub difference: Difference,
+    pub action: Action,
+    /// Whether the difference may show text of a draft or a scheduled post that the file never had.
+    pub quotes_draft: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Write { write: Box<Write>, cautions: Vec<Caution>, overwrites_drift: bool },
+    Drift(Drift),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Drift {
+    /// Only the live article changed. Nothing is blocked.
+    LiveChanged,
+    BothChanged,
+    /// The two differ, and no record says which is newer.
+    NoBase,
+    /// The base comes from text that this checkout has never had.
+    UnseenBase,
+}
+
+impl Change {
+    /// `existing` is `None` for a create.
+    pub(super) fn writing(
+        file: &Rendered,
+        existing: Option<(&Live, Target)>,
+        patch: &Patch,
+        payload: Payload,
+        now: Timestamp,
+    ) -> Self {
+        let ((live, target), pending) = (existing.unzip(), &file.pending);
+        let current = live.map_or_else(Content::default, Live::content);
+        let links = (!pending.is_empty())
+            .then(|| PendingLinks { pending: pending.clone(), body: file.content.body.to_string() });
+        let announce = |body: &String| {
+            pending.keys().fold(body.clone(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
+        };
+        let shown = Patch { fields: patch.fields.clone(), body: patch.body.as_ref().map(announce) };
+        let (fields, edits_body) = (patch.fields.clone(), patch.body.is_some());
+        let write = Write { file: FileVersion::new(file), target, fields, edits_body, payload, links }.into();
+        let action =
+            Action::Write { write, cautions: cautions(live, &current, patch, now), overwrites_drift: false };
+        Self::new(file, live, Difference::of_patch(&current, &shown), action)
+    }
+
+    pub(super) fn drifted(
+        Comparison { file, live, base, parts, .. }: &Comparison,
+        patch: &Patch,
+        drift: Drift,
+    ) -> Self {
+        let (current, edited) = (live.content(), parts.live_changes());
+        let difference = match base {
+            Some(base)
+                if drift != Drift::UnseenBase && !edited.is_empty() && base.mismatch.disputed.is_empty() =>
+            {
+                Difference::between(&base.live.content(), &current, &edited)
+            }
+            _ => Difference::between(&file.content, &current, &patch.parts()),
+        };
+        Self::new(file, Some(live), difference, Action::Drift(drift))
+    }
+
+    fn new(file: &Rendered, live: Option<&Live>, difference: Difference, action: Action) -> Self {
+        Self {
+            path: file.path().to_owned(),
+            title: file.content.title().to_owned(),
+            live: live.map(|live| (live.meta.clone(), live.fingerprint())),
+            difference: difference.in_file(&file.source.document),
+            action,
+            quotes_draft: false,
+        }
+    }
+
+    pub fn id(&self) -> Option<ArticleId> {
+        self.live.as_ref().map(|(live, _)| live.id)
+    }
+
+    pub fn write(&self) -> Option<&Write> {
+        if let Action::Write { write, .. } = &self.action { Some(write) } else { None }
+    }
+
+    pub fn drift(&self) -> Option<Drift> {
+        if let Action::Drift(drift) = self.action { Some(drift) } else { None }
+    }
+}
+
+impl Drift {
+    /// Completes a sentence that starts with the article.
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::LiveChanged => "changed on DEV, while the file did not",
+            Self::BothChanged => "changed on DEV, and the file changed too",
+            Self::NoBase => "differs on DEV, and no record says which side is newer",
+            Self::UnseenBase => "was last written from text that this checkout has never had",
+        }
+    }
+
+    pub fn blocks(self) -> bool {
+        self != Self::LiveChanged
+    }
+}

@@ -1,0 +1,99 @@
+//! One pass over a page's body: the passages to replace, and those that DEV could not show.
+
+use std::{cell::OnceCell, ops::Range};
+
+use super::layer::ConversionKind;
+use crate::{Problem, Result, content::markdown};
+
+pub struct Rewriter<'a> {
+    pub text: &'a str,
+    code: OnceCell<Vec<Range<usize>>>,
+    /// Where the last passage ended.
+    done: usize,
+    changes: Changes,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    /// In order, and without overlaps.
+    pub replacements: Vec<Replacement>,
+    pub problems: Vec<(Range<usize>, Problem)>,
+}
+
+pub struct Replacement {
+    pub span: Range<usize>,
+    pub text: String,
+    pub kind: ConversionKind,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        self.replacements.is_empty() && self.problems.is_empty()
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, code: OnceCell::new(), done: 0, changes: Changes::default() }
+    }
+
+    pub fn finish(self) -> Changes {
+        self.changes
+    }
+
+    pub fn is_code(&self, at: usize) -> bool {
+        markdown::covers(self.code.get_or_init(|| markdown::code(self.text)), at)
+    }
+
+    /// Whether an earlier passage holds the byte `at`.
+    pub fn is_done(&self, at: usize) -> bool {
+        at < self.done
+    }
+
+    /// Replaces a passage with another spelling of it.
+    pub fn put(&mut self, span: Range<usize>, conversion: Result<String, Problem>) {
+        self.put_as(ConversionKind::Spelling, span, conversion);
+    }
+
+    /// Passages are given in order; one that overlaps the last is ignored.
+    pub fn put_as(&mut self, kind: ConversionKind, span: Range<usize>, conversion: Result<String, Problem>) {
+        if self.is_done(span.start) {
+            return;
+        }
+        self.done = span.end;
+        match conversion {
+            Ok(text) => self.changes.replacements.push(Replacement { span, text, kind }),
+            Err(problem) => self.report(span, problem),
+        }
+    }
+
+    pub fn report(&mut self, span: Range<usize>, problem: Problem) {
+        self.changes.problems.push((span, problem));
+    }
+
+    /// A passage that has lines to itself takes them along.
+    pub fn remove(&mut self, mut span: Range<usize>) {
+        span.end += usize::from(self.starts_line(span.start) && self.text[span.end..].starts_with('\n'));
+        self.put_as(ConversionKind::Unsent, span, Ok(String::new()));
+    }
+
+    /// Removes a passage that describes the text before it on its line.
+    pub fn remove_attribute(&mut self, span: Range<usize>) {
+        match self.starts_line(span.start) {
+            true => self.remove(span),
+            false => self.put_as(ConversionKind::Attribute, span, Ok(String::new())),
+        }
+    }
+
+    fn starts_line(&self, at: usize) -> bool {
+        at == 0 || self.text[..at].ends_with('\n')
+    }
+}
+
+pub fn unsupported(what: &str) -> Problem {
+    Problem::error(
+        "site",
+        format!("DEV cannot show {what}"),
+        "Write it as plain markdown, or keep the page off DEV with `devto: false`.",
+    )
+}

@@ -1,0 +1,243 @@
+use std::{path::Path, sync::Arc};
+
+use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
+
+use super::{PublicUrl, Rendered, Resolution, Unrendered};
+use crate::{
+    content::body_meaning,
+    source::{Config, Project},
+};
+
+/// A site whose local images and links are all served from one host.
+struct Site(Project, &'static str);
+
+impl Site {
+    fn new(generator: &str, path: &'static str) -> Self {
+        let config = format!("unwrap = true\n[site]\ngenerator = '{generator}'\nurl = 'https://s.example'");
+        let nowhere = Path::new(env!("CARGO_MANIFEST_DIR")).join("no-such-folder");
+        Self(
+            Project { config: Config::parse(&config).unwrap(), ..Project::open(&nowhere, &nowhere).unwrap() },
+            path,
+        )
+    }
+
+    fn hugo() -> Self {
+        Self::new("hugo", "content/a.md")
+    }
+
+    fn jekyll() -> Self {
+        Self::new("jekyll", "_posts/2020-01-01-a.md")
+    }
+
+    fn render(&self, body: &str) -> Rendered {
+        let source =
+            self.0.parse(self.1, &format!("---\ntitle: A\ndevto: true\n---\n{body}")).unwrap().unwrap();
+        let url = |address| Some(PublicUrl::Known(format!("https://cdn.example/{address}")));
+        let resolve = |found: &crate::content::Reference| {
+            Ok(Resolution { url: url(found.address.to_owned()), problem: None })
+        };
+        self.0.render(&Arc::new(source), resolve).unwrap()
+    }
+
+    /// The file's body after `from` became `to` on DEV.
+    #[track_caller]
+    fn after(&self, body: &str, from: &str, to: &str) -> Unrendered {
+        let file = self.render(body);
+        assert!(file.content.body.contains(from), "{}", file.content.body);
+        self.0.unrender(&file, &file.content.body.replacen(from, to, 1))
+    }
+
+    #[track_caller]
+    fn assert_pulls(&self, body: &str, (from, to): (&str, &str), expected: &str) {
+        assert_eq!(self.after(body, from, to), Unrendered::Clean(expected.to_owned()));
+    }
+}
+
+const FIGURE: &str = "{{< figure src=\"a.png\" alt=\"Rope\" caption=\"A knot\" class=\"wide\" >}}\n";
+
+#[test]
+fn an_edit_inside_a_construct_goes_through_its_inverse() {
+    let hugo = Site::hugo();
+    hugo.assert_pulls(
+        FIGURE,
+        ("A knot", "The \"best\" knot"),
+        &FIGURE.replace("A knot", r#"The \"best\" knot"#),
+    );
+    hugo.assert_pulls(FIGURE, ("Rope", "Cord"), &FIGURE.replace("Rope", "Cord"));
+    hugo.assert_pulls(
+        FIGURE,
+        ("cdn.example/a", "x.example/b"),
+        &FIGURE.replace("a.png", "https://x.example/b.png"),
+    );
+    hugo.assert_pulls(FIGURE, ("\n<figcaption>A knot</figcaption>", ""), &FIGURE.replace("A knot", ""));
+    hugo.assert_pulls(
+        "{{< figure src=\"a.png\" title=\"Old\" >}}",
+        (">Old", ">New"),
+        "{{< figure src=\"a.png\" title=\"New\" alt=\"Old\" >}}",
+    );
+    hugo.assert_pulls("{{<youtube abc>}}", ("abc", "xyz"), "{{<youtube xyz>}}");
+    hugo.assert_pulls("{{< x user=\"u\" id=\"1\" >}}", ("1", "2"), "{{< x user=\"u\" id=\"2\" >}}");
+    let code = "{{< highlight go \"linenos=table\" >}}\na()\n{{< /highlight >}}\n";
+    hugo.assert_pulls(code, ("a()", "a()\n\nb()"), &code.replace("a()", "a()\n\nb()"));
+    let code = "{% highlight js linenos %}\n{% raw %}\na({{ b }})\n{% endraw %}\n{% endhighlight %}\n";
+    Site::jekyll().assert_pulls(code, ("js\na", "ts\nc"), &code.replace("js", "ts").replace("a(", "c("));
+}
+
+#[test]
+fn an_edit_that_has_no_inverse_is_a_conflict() {
+    let hugo = Site::hugo();
+    for (body, from, to) in [
+        ("{{< gist ann 123 >}}\n", "123", "456"),
+        (FIGURE, "<figcaption>", "<figcaption class=\"x\">"),
+        (FIGURE, "\n<figcaption>", "\n\nNew.\n\n<figcaption>"),
+    ] {
+        let Unrendered::Conflict { ours, theirs } = hugo.after(body, from, to) else { panic!("{to} merged") };
+        assert!(ours.contains(body.trim()) && theirs.contains(to), "{ours} | {theirs}");
+    }
+}
+
+#[test]
+fn an_example_of_a_conversion_stays_an_example() {
+    let (hugo, embed, example) = (Site::hugo(), "{% youtube X %}", "```\n{% youtube X %}\n```");
+    let page = "{{< youtube X >}}\n";
+    hugo.assert_pulls(page, (embed, &format!("{example}\n\n{embed}")), &format!("{example}\n\n{page}"));
+    hugo.assert_pulls(page, (embed, &format!("{embed}\n\n{example}")), &format!("{page}\n{example}\n"));
+    hugo.assert_pulls(page, (embed, example), &format!("{example}\n"));
+    hugo.assert_pulls("Use it.\n", ("it", "`{{< ref a >}}`"), "Use `{{</* ref a */>}}`.\n");
+}
+
+#[test]
+fn wrapped_lines_keep_their_breaks_and_a_new_break_stays_one() {
+    let hugo = Site::hugo();
+    hugo.assert_pulls("> One two\n> three four\n> five.\n", ("four", "4"), "> One two\n> three 4\n> five.\n");
+    hugo.assert_pulls("One two\nthree four\n", ("three", "- three"), "One two - three four\n");
+    hugo.assert_pulls("One two\nthree four\n", (" four", "\nfour"), "One two\nthree  \nfour\n");
+}
+
+#[test]
+fn attributes_follow_their_heading_or_fence() {
+    let (hugo, page) = (Site::hugo(), "## Knots {#k}\n\n```go {linenos=true}\na()\n```\n");
+    hugo.assert_pulls(page, ("Knots", "Bends and more"), &page.replace("Knots", "Bends and more"));
+    hugo.assert_pulls(
+        page,
+        ("```go", "```go\nb()\n```\n\n```go"),
+        &page.replace("```go", "```go\nb()\n```\n\n```go"),
+    );
+    hugo.assert_pulls(page, ("## Knots\n\n", ""), "```go {linenos=true}\na()\n```\n");
+}
+
+#[test]
+fn an_earlier_text_keeps_what_was_never_sent() {
+    let keep = |site: Site, body, earlier| site.0.keeping_unsent(&site.render(body), earlier).unwrap();
+    assert_eq!(keep(Site::hugo(), "## A {#new}\n\nNew.\n", "## A {#old}\n\nOld.\n"), "## A {#new}\n\nOld.\n");
+    let note = "{% comment %}Check.{% endcomment %}\n";
+    assert_eq!(
+        keep(Site::jekyll(), &format!("One.\n\n{note}New.\n"), "One.\n\nOld.\n"),
+        format!("One.\n\n{note}Old.\n")
+    );
+}
+
+#[test]
+fn a_problem_is_placed_on_the_line_that_the_writer_typed() {
+    let file = Site::hugo().render(&format!("{FIGURE}\nOne\ntwo {{{{< oops >}}}}\n"));
+    let location = file.problems[0].location.as_ref().unwrap();
+    assert_eq!((location.line, &location.excerpt[location.marked.clone()]), (8, "{{< oops >}}"));
+}
+
+/// Blocks of a page. Each `N` becomes the block's number, so that no two are alike.
+const HUGO: &[&str] = &[
+    "Plain words N stand here.",
+    "Wrapped words N go\non and\n  on N.",
+    "> Quoted words N go\n> on.",
+    "## Heading N {#hN}",
+    "```go {linenos=true}\ncall(N)\n```",
+    "```\n{% youtube vN %}\n```",
+    "{{< youtube vN >}}",
+    "{{< figure src=\"iN.png\" alt=\"Alt N\" caption=\"Caption N\" >}}",
+    "{{< highlight go >}}\nfirst(N)\nsecond(N)\n{{< /highlight >}}",
+    "See [page N](/pN/) and ![image N](iN.png) now.",
+    "Shown `{{</* ref N */>}}` here.",
+];
+const JEKYLL: &[&str] = &[
+    "Plain words N stand here.",
+    "Wrapped words N go\non and on.",
+    "Before N {% comment %}secretN{% endcomment %} after N.",
+    "{% comment %}secretN{% endcomment %}\nBelow N it.",
+    "![image N]({{ site.baseurl }}/iN.png){: .wide} beside.",
+    "{% highlight js %}\ncall(N)\n{% endhighlight %}",
+];
+
+fn pages() -> impl Strategy<Value = (bool, Vec<String>)> {
+    (any::<bool>(), prop::collection::vec(any::<Index>(), 1..8)).prop_map(|(is_hugo, picks)| {
+        let block = |(n, pick): (usize, &Index)| {
+            pick.get(if is_hugo { HUGO } else { JEKYLL }).replace('N', &n.to_string())
+        };
+        (is_hugo, picks.iter().enumerate().map(block).collect())
+    })
+}
+
+fn site(is_hugo: bool) -> Site {
+    if is_hugo { Site::hugo() } else { Site::jekyll() }
+}
+
+fn joined(blocks: &[String]) -> String {
+    blocks.join("\n\n") + "\n"
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_edit_gives_the_source((is_hugo, blocks) in pages()) {
+        let (site, body) = (site(is_hugo), joined(&blocks));
+        let file = site.render(&body);
+        prop_assert_eq!(site.0.unrender(&file, &body_meaning(&file.content.body)), Unrendered::Clean(body));
+    }
+
+    #[test]
+    fn an_edit_of_whole_blocks_leaves_the_others_as_typed(
+        (is_hugo, mut blocks) in pages(), from: Index, to: Index, step in 0..3,
+    ) {
+        let site = site(is_hugo);
+        let file = site.render(&joined(&blocks));
+        let (from, to) = (from.index(blocks.len()), to.index(blocks.len()));
+        prop_assume!(step == 0 || (blocks.len() > 1 && !joined(&blocks).contains("secret")));
+        match step {
+            0 => blocks.insert(to, "Typed in the browser.".to_owned()),
+            1 => _ = blocks.remove(from),
+            _ => blocks.swap(from, to),
+        }
+        let edited = site.render(&joined(&blocks)).content.body;
+        prop_assert_eq!(site.0.unrender(&file, &edited), Unrendered::Clean(joined(&blocks)));
+    }
+
+    #[test]
+    fn any_edit_renders_back_and_leaves_comments_in_place(
+        (is_hugo, blocks) in pages(),
+        edits in prop::collection::vec((any::<Index>(), 0..30_usize, "(new|[ .é]|\n\n|`|- |\n\n```\n){0,3}"), 1..3),
+    ) {
+        let (site, body) = (site(is_hugo), joined(&blocks));
+        let file = site.render(&body);
+        let mut edited = file.content.body.to_string();
+        for (at, length, text) in edits {
+            let start = edited.floor_char_boundary(at.index(edited.len() + 1));
+            edited.replace_range(start..edited.floor_char_boundary(start + length), &text);
+        }
+        // Text that the site itself would convert, such as a new relative link, has no spelling that keeps it.
+        let words = |text: &str| Vec::from_iter(text.lines().map(|line| line.trim_end().to_owned()));
+        let as_sent = |text: &str| words(&body_meaning(&site.render(text).content.body));
+        prop_assume!(!edited.contains("{{") && as_sent(&edited.replace('\n', "  \n")) == words(&body_meaning(&edited)));
+
+        let (ours, theirs) = match site.0.unrender(&file, &edited) {
+            Unrendered::Clean(body) => (body.clone(), body),
+            Unrendered::Conflict { ours, theirs } => (ours, theirs),
+        };
+        prop_assert_eq!(as_sent(&theirs), words(&body_meaning(&edited)), "{}", theirs);
+        prop_assert_eq!(ours.matches("secret").count(), body.matches("secret").count(), "{}", ours);
+    }
+}
