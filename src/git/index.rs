@@ -32,9 +32,10 @@ pub struct GitIndex<'r> {
 }
 
 impl GitIndex<'_> {
-    /// `None` for a file that git does not track.
+    /// `None` for a file that git does not track, or has only been told of by `git add -N`.
     pub fn staged(&self, path: &str) -> Option<Oid> {
-        self.file.entry_by_path(path.into()).map(|entry| Oid(entry.id))
+        let entry = self.file.entry_by_path(path.into())?;
+        (!entry.flags.contains(index::entry::Flags::INTENT_TO_ADD)).then_some(Oid(entry.id))
     }
 
     /// The blob id of the file in the work tree, without reading it where the index vouches for it.
@@ -117,7 +118,8 @@ impl Repo {
             let attempt = || {
                 wait_for_lock(&index)?;
                 let mut git = self.git_to_completion();
-                git.env("GIT_INDEX_FILE", &index);
+                // `update-index` crashes on a path in a folder that a sparse index has folded.
+                git.env("GIT_INDEX_FILE", &index).args(["-c", "index.sparse=false"]);
                 run(git, command, args, input)
             };
             // Another git may have taken the lock in between.

@@ -148,7 +148,10 @@ impl Ledger<'_> {
             let versions = self.repo.versions(&in_repo(filter), None).unwrap_or_default();
             intact = versions.into_iter().rev().find_map(|blob| Some((open(blob, filter).ok()?, filter)));
         }
-        let Some(((value, blob), filter)) = intact else { return Err(Damage::new(name, path, cause)) };
+        let Some(((value, blob), filter)) = intact else {
+            let filter = copies.first().and_then(|copy| copy.filter.as_deref());
+            return Err(Damage::new(name, filtered_path(&path, filter).to_string(), cause));
+        };
         if altered.is_some_and(|copy| copy.filter.as_deref() == filter) {
             self.repairs.borrow_mut().insert(in_repo(filter), blob);
         }

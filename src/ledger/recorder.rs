@@ -7,7 +7,7 @@ use super::{
     DIR, PRIVATE_REF,
     intent::IntentRecord,
     message::Message,
-    name::{Kind, filtered_path},
+    name::{Kind, Role, filtered_path},
     read::Ledger,
     reason::Reason,
     record::NewRecord,
@@ -93,8 +93,8 @@ impl<'r> Recorder<'r> {
         Ok(())
     }
 
-    /// Adds to the next records what the branch lacks or holds altered. `file_of` gives an article's file, which
-    /// says whether its records may stop being private.
+    /// Adds to the next records what the branch lacks or holds altered. `file_of` gives an article's file. A private
+    /// record is added once git has held its text in that file.
     pub fn catch_up<'p>(
         &mut self,
         ledger: &Ledger,
@@ -106,6 +106,9 @@ impl<'r> Recorder<'r> {
             let has_stub = ledger.has_stub(&record.name);
             let path = if has_stub { id.and_then(&file_of) } else { Some(&*record.record.origin.path) };
             let (Some(path), Some(index)) = (path, &index) else { continue };
+            if has_stub && !self.has_held(&record, path, index)? {
+                continue;
+            }
             let visibility = self.visibility(&record, path, index)?;
             if visibility != Visibility::Private || !has_stub {
                 let files = self.write(&record, &visibility)?;
@@ -120,6 +123,17 @@ impl<'r> Recorder<'r> {
             self.backlog.extend(ledger.repairs()?);
         }
         Ok(())
+    }
+
+    /// Whether the index or a commit has the file at `path` with the text that `record` holds.
+    fn has_held(&self, record: &NewRecord, path: &str, index: &GitIndex) -> Result<bool> {
+        let Some((_, text)) = record.texts.iter().find(|(role, _)| *role == Role::File) else {
+            return Ok(false);
+        };
+        let path = self.repo.follow_link(&format!("{}{path}", self.prefix));
+        let Some(staged) = index.staged(&path) else { return Ok(false) };
+        Ok(self.repo.text(staged, &path).as_ref() == Some(text)
+            || self.repo.texts(&path, None)?.any(|held| held == *text))
     }
 
     /// Fails if another job has since announced a write to an article of `pending`.

@@ -18,6 +18,7 @@ pub struct EditMap<'t> {
     line_starts: Vec<usize>,
     /// By the start of the old line.
     copies: BTreeMap<usize, Copies>,
+    new_lines: Vec<usize>,
 }
 
 /// The lines that the edit has written, and that equal one old line.
@@ -76,7 +77,8 @@ impl<'t> EditMap<'t> {
                 copies.entry(old_starts[original]).or_insert(first).starts.push(new_starts[line]);
             }
         }
-        Self { old, new, kept, line_starts: starts(&split::lines(old), 0), copies }
+        let new_lines = hunks.iter().flat_map(|hunk| &new_starts[hunk.new.clone()]).copied().collect();
+        Self { old, new, kept, new_lines, line_starts: starts(&split::lines(old), 0), copies }
     }
 
     /// Where the bytes `span` are now, if the edit has not touched them.
@@ -123,6 +125,11 @@ impl<'t> EditMap<'t> {
 
     fn copied_line(&self, at: usize) -> Option<(&usize, &Copies)> {
         self.copies.range(..=at).next_back().filter(|(start, copies)| at <= *start + copies.length)
+    }
+
+    /// Where the lines start that the edit has written or changed.
+    pub fn new_lines(&self) -> impl Iterator<Item = usize> {
+        self.new_lines.iter().copied()
     }
 
     /// The old line that holds `at`, without its line feed.

@@ -17,6 +17,7 @@ mod split;
 
 pub(crate) use self::pattern::pattern;
 pub use self::{
+    align::resembles,
     decode::{decode, lines_from, to_lf},
     diff::Diff,
     digest::Digest,

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 
 use crate::{
-    blog::{Blog, Output, article},
+    blog::{Blog, Output, Style, article},
     trouble::*,
 };
 
@@ -57,6 +57,31 @@ fn the_records_of_an_untracked_file_stay_private_until_git_has_it() {
         assert_eq!(live_texts(&blog), ["Hush, hush."]);
         clone.assert_settled();
     }
+}
+
+#[test]
+fn a_text_that_git_never_had_stays_private_once_the_file_is_tracked() {
+    let blog = Blog::new();
+    blog.write("articles/a.md", article("title: Plain\nmy_note: hush money", "Hush."));
+    blog.git("add -N articles/a.md");
+    blog.apply();
+    for text in ["Clean.", "Clean and done."] {
+        blog.write("articles/a.md", article("title: Plain", text));
+        blog.apply();
+    }
+    blog.commit();
+    blog.apply();
+    let history = blog.git("log -p HEAD");
+    assert!(history.contains(".after.txt") && !history.to_lowercase().contains("hush"), "{history}");
+}
+
+#[test]
+fn a_sparse_index_may_fold_the_ledger_away() {
+    let (blog, id) = Blog::with_pending_edit(Style::Rich);
+    blog.git("sparse-checkout set --sparse-index articles");
+    blog.apply().says("1 updated");
+    assert_eq!(blog.stored(id).body_markdown, "Tie it well.\n");
+    assert_eq!(blog.git("status --porcelain"), " M articles/knots.md\n");
 }
 
 #[test]

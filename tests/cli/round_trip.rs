@@ -120,6 +120,18 @@ fn a_link_outlives_the_name_of_its_target() {
 }
 
 #[test]
+fn a_rollback_keeps_a_link_that_was_repaired() {
+    let (blog, _) = linked();
+    blog.git("mv articles/a1.md articles/b1.md");
+    blog.replace("articles/a0.md", "See [it](./a1.md", "Read [it](./b1.md");
+    blog.commit();
+    blog.apply();
+    blog.byline("rollback articles/a0.md --yes").exits(0);
+    assert!(blog.read("articles/a0.md").ends_with("See [it](./b1.md#top).\n"));
+    blog.assert_settled();
+}
+
+#[test]
 fn a_link_needs_no_file_in_a_sparse_checkout() {
     let (blog, link) = linked();
     blog.git("sparse-checkout set --no-cone /* !/articles/a1.md");

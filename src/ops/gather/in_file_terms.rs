@@ -1,6 +1,6 @@
 //! What DEV holds, as a file would say it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::State;
 use crate::{
@@ -20,11 +20,13 @@ impl State<'_> {
             recorded.map(|(path, image)| (&*image.address, &**path)).collect();
         let addresses: HashMap<&str, &String> =
             file.spellings.iter().map(|(address, typed)| (&**typed, address)).collect();
+        let spelt_out = file.source.typed.references(|found| !is_local(found.address));
+        let spelt_out: HashSet<&str> = spelt_out.into_iter().map(|found| found.address).collect();
         let mut images = workspace.images();
         let found = content.references(|found| match is_local(found.address) {
             // Another tool has left the path as it is.
             true => addresses.contains_key(found.address),
-            false => !file.spellings.contains_key(found.address) && !file.text().contains(found.address),
+            false => !file.spellings.contains_key(found.address) && !spelt_out.contains(found.address),
         });
         content.readdressed(found, |found| {
             let path = match recorded.get(found.address) {

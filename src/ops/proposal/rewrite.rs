@@ -70,14 +70,7 @@ impl State<'_> {
             differs && !is_fixed
         });
         if let Some((earlier, body)) = restores.as_ref().zip(wanted.body.as_mut()) {
-            let kept = self.session.workspace.project.keeping_unsent(file, body);
-            *body = kept.ok_or_else(|| {
-                Error::new(format!(
-                    "{} has comments or attributes that do not fit into the earlier text",
-                    file.path()
-                ))
-                .hint("Move them out of the passage that is to be taken back, and commit.")
-            })?;
+            *body = self.reverted(file, live, body)?;
             let message =
                 "an edit from DEV is written as DEV had it, since the site's own syntax cannot say it";
             notes.extend(earlier.loses_syntax.then(|| Note::new(file.path(), message)));
@@ -97,6 +90,20 @@ impl State<'_> {
         Ok(Rewrite {
             restores: restores.map(|earlier| earlier.live),
             ..Rewrite::new(file.path().to_owned(), text)
+        })
+    }
+
+    /// `earlier`, a body that `file` once had, with what `file` has gained since and DEV was never sent.
+    fn reverted(&self, file: &Rendered, live: &Live, earlier: &str) -> Result<String> {
+        let document =
+            file.source.document.with_body(earlier).map_err(|problem| problem.in_file(file.path()))?;
+        let Some(version) = self.renderer().render_text(file.path(), document.text(), live, &file.images)?
+        else {
+            return Ok(earlier.to_owned());
+        };
+        self.session.workspace.project.revert(file, &version).ok_or_else(|| {
+            Error::new(format!("{} has a comment that does not fit into the earlier text", file.path()))
+                .hint("Move it out of the passage that is to be taken back, and commit.")
         })
     }
 }

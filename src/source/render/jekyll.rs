@@ -1,13 +1,20 @@
 //! Jekyll's Liquid, which DEV would refuse or take for its own.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
+
+use regex::{Captures, Regex};
 
 use super::{
     highlight::{HIGHLIGHT, fenced},
     layer::ConversionKind,
     rewriter::{Rewriter, unsupported},
 };
-use crate::{Problem, Result, source::site::Page, text::pattern};
+use crate::{
+    Problem, Result,
+    content::markdown,
+    source::site::Page,
+    text::{pattern, spliced},
+};
 
 /// Tags that need the site's templates or data. Any other may be one of DEV's, which `check` knows.
 const TEMPLATE_TAGS: [&str; 9] =
@@ -70,6 +77,41 @@ pub fn convert(page: &Page, body: &mut Rewriter) {
             _ => {}
         }
     }
+}
+
+pub fn is_raw_tag(text: &str) -> bool {
+    pattern!(r"^\s*\{%-?\s*(?:end)?raw\s*-?%\}\s*$").is_match(text)
+}
+
+/// `body` with `raw` tags around the Liquid in its new code, which Jekyll would run, and without those that an edit
+/// has left nothing to protect. `before` is the body that was edited.
+pub fn with_raw_tags(body: &str, before: &str) -> String {
+    let old: HashSet<&str> = raw_blocks().find_iter(before).map(|block| block.as_str()).collect();
+    let body = raw_blocks().replace_all(body, |block: &Captures| {
+        let is_idle = !block[1].contains('{') && !old.contains(&block[0]);
+        if is_idle { &block[1] } else { &block[0] }.to_owned()
+    });
+    let known: HashSet<&str> = exposed_liquid(before).map(|span| &before[span]).collect();
+    let exposed = exposed_liquid(&body).filter(|span| !known.contains(&body[span.clone()]));
+    spliced(&body, exposed.map(|span| (span.clone(), format!("{{% raw %}}{}{{% endraw %}}", &body[span]))))
+}
+
+/// A tag that has a line to itself comes with it.
+fn raw_blocks() -> &'static Regex {
+    pattern!(
+        r"(?ms)(?:^\{%-?\s*raw\s*-?%\}\n|\{%-?\s*raw\s*-?%\})(.*?)(?:^\{%-?\s*endraw\s*-?%\}\n|\{%-?\s*endraw\s*-?%\})"
+    )
+}
+
+/// In each piece of code outside `raw` tags, the span from its first Liquid to its last.
+fn exposed_liquid(body: &str) -> impl Iterator<Item = Range<usize>> {
+    let raw: Vec<_> = raw_blocks().find_iter(body).map(|found| found.range()).collect();
+    markdown::code(body).into_iter().filter_map(move |code| {
+        let liquid = pattern!(r"(?s)\{[{%](?:.*\})?").find(&body[code.clone()])?;
+        let span = code.start + liquid.start()..code.start + liquid.end();
+        let next = raw.get(raw.partition_point(|raw| raw.end <= span.start));
+        next.is_none_or(|raw| raw.start >= span.end).then_some(span)
+    })
 }
 
 /// The tag that ends the block `name`, at or after `from`.

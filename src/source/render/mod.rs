@@ -8,13 +8,13 @@ mod hugo;
 mod jekyll;
 mod layer;
 mod mdx;
+mod placement;
 mod rewriter;
 mod shortcode;
 mod site_links;
 #[cfg(test)]
 mod tests;
 mod unrender;
-mod unsent;
 mod unwrap;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
@@ -23,15 +23,16 @@ pub use self::unrender::Unrendered;
 use self::{
     layer::{Layer, source_span},
     rewriter::{Changes, Rewriter},
+    unwrap::hard_breaks,
 };
 use super::{
     file::Source,
     project::Project,
-    site::{Generator, Page},
+    site::{Generator, Page, escaped_shortcodes},
 };
 use crate::{
     Problem, Result,
-    content::{Content, Key, Reference, Value, is_local, references},
+    content::{Content, Key, Reference, Value, is_local, markdown, references},
     ledger::{BaseRecord, FileState, Image},
     text::Digest,
 };
@@ -142,6 +143,28 @@ impl Pass {
         }
         body.finish()
     }
+
+    /// Spellings for text that was typed on DEV, and that this pass would take for the site's syntax.
+    fn escapes(self, page: Option<&Page>, text: &str) -> Vec<(Range<usize>, String)> {
+        match self {
+            Self::HugoShortcodes => escaped_shortcodes(text).collect(),
+            Self::Unwrap => hard_breaks(text).collect(),
+            Self::HugoAttributes | Self::Jekyll | Self::Mdx => {
+                let (Changes { replacements, problems }, code) = (self.run(page, text), markdown::code(text));
+                let removed =
+                    replacements.into_iter().filter(|found| found.kind.is_unsent()).map(|found| found.span);
+                let starts = removed.chain(problems.into_iter().map(|(span, _)| span));
+                let starts = starts.map(|span| span.end - text[span].trim_start().len());
+                let is_text = |&at: &usize| {
+                    text[at..].starts_with(['{', 'i', 'e'])
+                        && !text[at..].starts_with("{%")
+                        && !markdown::covers(&code, at)
+                };
+                starts.filter(is_text).map(|at| (at..at + 1, format!("&#{};", text.as_bytes()[at]))).collect()
+            }
+            Self::SiteLinks | Self::Urls => Vec::new(),
+        }
+    }
 }
 
 impl Rendered {
@@ -193,10 +216,7 @@ impl Rendered {
                 address.into_iter().for_each(|address| body.put(found.span.clone(), Ok(address)));
             }
         }
-        let changes = body.finish();
-        if !changes.is_empty() {
-            self.push(Pass::Urls, changes);
-        }
+        self.push(Pass::Urls, body.finish());
         Ok(self)
     }
 

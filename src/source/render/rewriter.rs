@@ -26,12 +26,6 @@ pub struct Replacement {
     pub kind: ConversionKind,
 }
 
-impl Changes {
-    pub fn is_empty(&self) -> bool {
-        self.replacements.is_empty() && self.problems.is_empty()
-    }
-}
-
 impl<'a> Rewriter<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { text, code: OnceCell::new(), done: 0, changes: Changes::default() }
@@ -77,12 +71,18 @@ impl<'a> Rewriter<'a> {
         self.put_as(ConversionKind::Unsent, span, Ok(String::new()));
     }
 
-    /// Removes a passage that describes the text before it on its line.
-    pub fn remove_attribute(&mut self, span: Range<usize>) {
-        match self.starts_line(span.start) {
-            true => self.remove(span),
-            false => self.put_as(ConversionKind::Attribute, span, Ok(String::new())),
+    /// Removes a passage that describes the text before it, on its line or on the line above.
+    pub fn remove_attribute(&mut self, mut span: Range<usize>) {
+        let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
+        if self.starts_line(span.start) {
+            let is_below_text =
+                before.len() > 1 && !before.ends_with("\n\n") && !self.is_done(span.start - 1);
+            if !is_below_text || !after.starts_with('\n') {
+                return self.remove(span);
+            }
+            span.start -= 1;
         }
+        self.put_as(ConversionKind::Attribute, span, Ok(String::new()));
     }
 
     fn starts_line(&self, at: usize) -> bool {

@@ -29,6 +29,10 @@ impl Site {
         Self::new("jekyll", "_posts/2020-01-01-a.md")
     }
 
+    fn mdx() -> Self {
+        Self::new("astro", "src/content/a.mdx")
+    }
+
     fn render(&self, body: &str) -> Rendered {
         let source =
             self.0.parse(self.1, &format!("---\ntitle: A\ndevto: true\n---\n{body}")).unwrap().unwrap();
@@ -128,12 +132,72 @@ fn attributes_follow_their_heading_or_fence() {
 
 #[test]
 fn an_earlier_text_keeps_what_was_never_sent() {
-    let keep = |site: Site, body, earlier| site.0.keeping_unsent(&site.render(body), earlier).unwrap();
-    assert_eq!(keep(Site::hugo(), "## A {#new}\n\nNew.\n", "## A {#old}\n\nOld.\n"), "## A {#new}\n\nOld.\n");
+    let revert =
+        |site: Site, now: &str, then: &str| site.0.revert(&site.render(now), &site.render(then)).unwrap();
+    assert_eq!(
+        revert(Site::hugo(), "## A {#new}\n\nNew.\n", "## A {#old}\n\nOld.\n"),
+        "## A {#new}\n\nOld.\n"
+    );
+    assert_eq!(
+        revert(Site::hugo(), "New.\n", &format!("Old\ntext.\n\n{FIGURE}")),
+        format!("Old\ntext.\n\n{FIGURE}")
+    );
+    let plain = FIGURE.replace(" class=\"wide\"", "");
+    assert_eq!(revert(Site::hugo(), &FIGURE.replace("A knot", "New"), &plain), FIGURE);
+    assert_eq!(revert(Site::hugo(), "{{< gist ann 2 >}}\n", "{{< gist ann 1 >}}\n"), "{{< gist ann 1 >}}\n");
     let note = "{% comment %}Check.{% endcomment %}\n";
     assert_eq!(
-        keep(Site::jekyll(), &format!("One.\n\n{note}New.\n"), "One.\n\nOld.\n"),
+        revert(Site::jekyll(), &format!("One.\n\n{note}New.\n"), "One.\n\nOld.\n"),
         format!("One.\n\n{note}Old.\n")
+    );
+    assert_eq!(
+        revert(Site::mdx(), "import X from './y'\n\nNew.\n", "import X from './x'\n\nOld.\n"),
+        "import X from './y'\n\nOld.\n"
+    );
+    let code = "{% raw %}\n```\n{{ a }}\n```\n{% endraw %}\n";
+    assert_eq!(revert(Site::jekyll(), &format!("Top.\n\n{code}"), "Top.\n\nOld.\n"), "Top.\n\nOld.\n");
+}
+
+#[test]
+fn a_figure_that_is_moved_and_edited_stays_a_figure() {
+    let (hugo, prose) = (Site::hugo(), "One.\n\nTwo.\n\nThree.\n\nFour.\n");
+    let moved = format!("{prose}\n{}", FIGURE.replace("A knot", "A bend"));
+    let edited = hugo.render(&moved).content.body;
+    assert_eq!(
+        hugo.0.unrender(&hugo.render(&format!("{FIGURE}\n{prose}")), &edited),
+        Unrendered::Clean(moved)
+    );
+}
+
+#[test]
+fn new_text_is_never_taken_for_the_sites_syntax() {
+    Site::hugo().assert_pulls("A.\n", ("A.", "A.\n\n## B {#b}"), "A.\n\n## B &#123;#b}\n");
+    Site::mdx().assert_pulls(
+        "A.\n",
+        ("A.", "A {/* b */}.\n\nimport c from d"),
+        "A &#123;/* b */}.\n\n&#105;mport c from d\n",
+    );
+    let jekyll = Site::jekyll();
+    jekyll.assert_pulls("A.\n", ("A", "`{{ b }}` {{ c }}"), "`{% raw %}{{ b }}{% endraw %}` &#123;{ c }}.\n");
+    jekyll.assert_pulls(
+        "{% raw %}\n```\n{{ a }}\n```\n{% endraw %}\n\nB.\n\nC.\n\nD.\n",
+        ("```\n{{ a }}\n```\n\nB.\n\nC.\n\nD.", "B.\n\nC.\n\nD.\n\n```\n{{ a }}\n```"),
+        "B.\n\nC.\n\nD.\n\n```\n{% raw %}{{ a }}{% endraw %}\n```\n",
+    );
+}
+
+#[test]
+fn unsent_lines_stay_with_what_they_describe() {
+    Site::jekyll().assert_pulls("A.\n\nGone.\n{: .note}\n\nC!\n", ("Gone.\n\n", ""), "A.\n\nC!\n");
+    Site::jekyll().assert_pulls(
+        "A b.\n{: .note}\n\nC.\n",
+        ("b.", "b. More."),
+        "A b. More.\n{: .note}\n\nC.\n",
+    );
+    Site::mdx().assert_pulls(
+        "A.\n\nexport const a = 1\n",
+        ("A.", "A.\n\nB."),
+        "A.\n\nB.\n\nexport const a = 1\n",
     );
 }
 

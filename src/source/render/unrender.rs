@@ -4,20 +4,18 @@
 //! over the result, and whatever does not give the edited text again is taken out. So an embed that an edit has moved
 //! into a code block stays the example that it has become.
 
-use std::{collections::HashMap, ops::Range};
+use std::collections::HashSet;
 
 use super::{
     Pass, Rendered,
-    layer::{Conversion, ConversionKind, Inverse, Layer},
-    unwrap::hard_breaks,
+    jekyll::{is_raw_tag, with_raw_tags},
+    layer::{ConversionKind, Layer},
+    placement::Placement,
 };
 use crate::{
-    content::{body_meaning, merge_bodies, references, skip_blank_lines},
-    source::{
-        project::Project,
-        site::{Page, escaped_shortcodes},
-    },
-    text::{EditMap, Labels, Merged, spliced},
+    content::{body_meaning, merge_bodies, skip_blank_lines},
+    source::{project::Project, site::Page},
+    text::{Labels, Merged, spliced},
 };
 
 /// The file's next body.
@@ -39,25 +37,43 @@ enum Winner {
     Edit,
 }
 
-/// The file's spelling for the bytes `span` of the edited text.
-pub struct Placement {
-    pub span: Range<usize>,
-    pub text: String,
-    /// What the file must not lose without a conflict, should `text` not render as the edited text.
-    at_stake: Option<String>,
-    needs_proof: bool,
-}
-
 impl Project {
     /// The body of `file` that would render as `edited`. What the edit has not touched keeps its bytes.
     pub fn unrender(&self, file: &Rendered, edited: &str) -> Unrendered {
-        let page = Page::new(self, &file.source);
         let edited = with_margins_of(&file.content.body, edited);
-        let [ours, theirs] = [Winner::File, Winner::Edit].map(|winner| {
-            let layers = file.layers.iter().rev();
-            layers.fold(edited.clone(), |edited, layer| layer.unrender(page.as_ref(), &edited, winner))
-        });
+        let [ours, theirs] =
+            [Winner::File, Winner::Edit].map(|winner| self.carry_back(file, None, &edited, winner));
         if ours == theirs { Unrendered::Clean(ours) } else { Unrendered::Conflict { ours, theirs } }
+    }
+
+    /// The body of `file` that would render as `earlier`, which is another version of it. What both have is spelt as
+    /// `file` spells it, since that may say more than is sent. `None` if a comment of `file` has no place in it.
+    pub fn revert(&self, file: &Rendered, earlier: &Rendered) -> Option<String> {
+        let body = self.carry_back(file, Some(earlier), &earlier.content.body, Winner::Edit);
+        let mut unsent = file.layers.iter().flat_map(|layer| {
+            let unsent =
+                layer.conversions.iter().filter(|found| matches!(found.kind, ConversionKind::Unsent));
+            unsent.map(|found| layer.input[found.input.clone()].trim())
+        });
+        let kept: HashSet<&str> = body.lines().map(str::trim).collect();
+        unsent
+            .all(|text| kept.contains(text) || body.contains(text) || is_raw_tag(text))
+            .then(|| body.clone())
+    }
+
+    fn carry_back(
+        &self,
+        file: &Rendered,
+        earlier: Option<&Rendered>,
+        edited: &str,
+        winner: Winner,
+    ) -> String {
+        let page = Page::new(self, &file.source);
+        file.layers.iter().rev().fold(edited.to_owned(), |edited, layer| {
+            let earlier =
+                earlier.and_then(|earlier| earlier.layers.iter().find(|other| other.pass == layer.pass));
+            layer.unrender(page.as_ref(), earlier, &edited, winner)
+        })
     }
 }
 
@@ -82,25 +98,34 @@ fn with_margins_of(body: &str, edited: &str) -> String {
 }
 
 impl Layer {
-    fn unrender(&self, page: Option<&Page>, edited: &str, winner: Winner) -> String {
-        if *self.output == *edited {
-            return self.input.to_string();
-        }
-        let mut placements = self.placements(edited, &EditMap::new(&self.output, edited));
-        loop {
-            let text = spliced(edited, placements.iter().map(|placed| (placed.span.clone(), &placed.text)));
-            let proofs = self.proofs(page, &text, edited, &placements);
-            if proofs.iter().all(|&holds| holds) {
-                return text;
+    fn unrender(&self, page: Option<&Page>, earlier: Option<&Self>, edited: &str, winner: Winner) -> String {
+        let mut candidates = match earlier {
+            _ if *self.output == *edited => return self.input.to_string(),
+            // Two ways to wrap one paragraph do not mix.
+            Some(earlier) if self.pass == Pass::Unwrap => {
+                return earlier.unrender(page, None, edited, winner);
             }
-            let reviewed = placements.into_iter().zip(proofs).filter_map(|(placed, holds)| match holds {
+            Some(earlier) => with_fallback(self.placements(page, edited), earlier.placements(page, edited)),
+            None => self.placements(page, edited),
+        };
+        candidates
+            .sort_by_key(|placed| (placed.span.start, !placed.span.is_empty(), !placed.text.ends_with('\n')));
+        loop {
+            let (chosen, spare) = without_overlaps(candidates);
+            let text = spliced(edited, chosen.iter().map(|placed| (placed.span.clone(), &placed.text)));
+            let proofs = self.proofs(page, &text, edited, &chosen);
+            if proofs.iter().all(|&holds| holds) {
+                return if self.pass == Pass::Jekyll { with_raw_tags(&text, &self.input) } else { text };
+            }
+            let reviewed = chosen.into_iter().zip(proofs).filter_map(|(placed, holds)| match holds {
                 true => Some(placed),
-                false => {
-                    let text = placed.at_stake.filter(|_| winner == Winner::File)?;
-                    Some(Placement::unproven(placed.span, text))
-                }
+                false => Some(Placement::unproven(
+                    placed.span,
+                    placed.at_stake.filter(|_| winner == Winner::File)?,
+                )),
             });
-            placements = reviewed.collect();
+            candidates = reviewed.chain(spare).collect();
+            candidates.sort_by_key(|placed| (placed.span.start, !placed.span.is_empty()));
         }
     }
 
@@ -122,143 +147,35 @@ impl Layer {
         };
         placements.iter().map(holds).collect()
     }
-
-    fn placements(&self, edited: &str, map: &EditMap) -> Vec<Placement> {
-        // New text that the pass would convert is spelt so that it is left alone.
-        let escapes: Vec<_> = match self.pass {
-            Pass::HugoShortcodes => {
-                escaped_shortcodes(edited).filter(|(span, _)| map.is_edited(span)).collect()
-            }
-            Pass::Unwrap => hard_breaks(edited).collect(),
-            _ => Vec::new(),
-        };
-        let mut found: Vec<_> =
-            escapes.into_iter().map(|(span, text)| Placement::unproven(span, text)).collect();
-        for conversion in &self.conversions {
-            match conversion.kind.is_unsent() {
-                true => found.extend(self.place_unsent(conversion, edited, map)),
-                false => found.extend(self.place(conversion, edited, map)),
-            }
-        }
-        found.extend(self.place_addresses(edited, map));
-        without_overlaps(found)
-    }
-
-    /// Where the conversion's output stands untouched, moved or copied; or else where it was edited.
-    fn place(&self, conversion: &Conversion, edited: &str, map: &EditMap) -> Vec<Placement> {
-        let (typed, span) = (&self.input[conversion.input.clone()], &conversion.output);
-        let output = &self.output[span.clone()];
-        let copies = map
-            .copies(span.start)
-            .filter(|&at| edited.get(at..).is_some_and(|rest| rest.starts_with(output)));
-        let mut found: Vec<_> = copies.map(|at| Placement::new(at..at + output.len(), typed)).collect();
-        // What still stands in the old place of a line that has moved is there by chance.
-        if found.is_empty() || !map.has_moved(span.start) {
-            found.extend(map.untouched(span.clone()).map(|span| Placement::new(span, typed)));
-        }
-        match conversion.kind {
-            ConversionKind::Construct(inverse) if found.is_empty() => {
-                Vec::from_iter(self.place_edited(conversion, inverse, edited, map))
-            }
-            _ => found,
-        }
-    }
-
-    /// `None` if the edit has deleted the construct.
-    fn place_edited(
-        &self,
-        conversion: &Conversion,
-        inverse: Option<Inverse>,
-        edited: &str,
-        map: &EditMap,
-    ) -> Option<Placement> {
-        let (typed, span) = (&self.input[conversion.input.clone()], &conversion.output);
-        let remains: Vec<_> = map.remaining_text(span.clone()).collect();
-        let (first, end) = (remains.first()?, edited[..remains.last()?.new.end].trim_end().len());
-        let start = if first.old.start == span.start { first.new.start } else { map.position(span.start) };
-        let is_mostly_kept = 2 * remains.iter().map(|run| run.old.len()).sum::<usize>() > span.len();
-
-        let inverted = inverse.and_then(|inverse| inverse(typed, &edited[start..]));
-        let (span, text) = match inverted.filter(|(length, _)| start + length >= end) {
-            Some((length, text)) => (start..start + length, text),
-            None if is_mostly_kept => (start..end, typed.to_owned()),
-            None => return None,
-        };
-        Some(Placement { span, text, at_stake: Some(typed.to_owned()), needs_proof: true })
-    }
-
-    /// `None` for an attribute of text that the edit has deleted.
-    pub(super) fn place_unsent(
-        &self,
-        conversion: &Conversion,
-        edited: &str,
-        map: &EditMap,
-    ) -> Option<Placement> {
-        let (typed, at) = (&self.input[conversion.input.clone()], conversion.output.start);
-        let line = map.line(at);
-        let moved = map.copies(at).next().filter(|_| map.has_moved(at) && !typed.ends_with('\n'));
-        let position = match (moved, conversion.kind) {
-            (Some(moved), _) => moved,
-            (None, ConversionKind::Attribute) => {
-                let owner = map.remaining_text(line.start..at).next_back()?;
-                match at == line.end {
-                    true => {
-                        edited[owner.new.end..].find('\n').map_or(edited.len(), |end| owner.new.end + end)
-                    }
-                    false => (owner.old.end == at).then_some(owner.new.end)?,
-                }
-            }
-            _ if typed.ends_with('\n') => {
-                // A line that opens a paragraph stays with it. Any other stays with what is above.
-                let opens = !typed.ends_with("\n\n") && (at == 0 || self.output[..at].ends_with("\n\n"));
-                let below = map.remaining_text(line).next().filter(|_| opens);
-                let position = below.map_or(map.position(at), |run| run.new.start);
-                edited[..position].rfind('\n').map_or(0, |newline| newline + 1)
-            }
-            _ if at == self.output.len() => edited.len(),
-            _ => map.position(at),
-        };
-        // A passage that is now alone on its line would take that line along.
-        let (before, after) = edited.split_at(position);
-        let is_alone = (before.is_empty() || before.ends_with('\n')) && after.starts_with('\n');
-        let text = if is_alone && !typed.ends_with('\n') { format!("{typed}\n") } else { typed.to_owned() };
-        let at_stake = matches!(conversion.kind, ConversionKind::Unsent).then(|| text.clone());
-        Some(Placement { at_stake, ..Placement::new(position..position, &text) })
-    }
-
-    /// The links and images that the edit has added or moved, where the file has a spelling for the address.
-    fn place_addresses(&self, edited: &str, map: &EditMap) -> Vec<Placement> {
-        let spellings: HashMap<&str, &str> = (self.conversions.iter().rev())
-            .map(|found| (&self.output[found.output.clone()], &self.input[found.input.clone()]))
-            .collect();
-        let found =
-            references(edited, |found| spellings.contains_key(found.address) && map.is_edited(&found.span));
-        found.into_iter().map(|found| Placement::new(found.span, spellings[found.address])).collect()
-    }
 }
 
-impl Placement {
-    fn new(span: Range<usize>, text: &str) -> Self {
-        Self { span, text: text.to_owned(), at_stake: None, needs_proof: true }
-    }
-
-    fn unproven(span: Range<usize>, text: String) -> Self {
-        Self { span, text, at_stake: None, needs_proof: false }
-    }
+/// `ours`, then those of `theirs` that add something. Unsent text gives way to the same text, or to any in its place.
+fn with_fallback(mut ours: Vec<Placement>, mut theirs: Vec<Placement>) -> Vec<Placement> {
+    let unsent = || ours.iter().filter(|placed| placed.span.is_empty());
+    let places: HashSet<usize> = unsent().map(|placed| placed.span.start).collect();
+    let texts: HashSet<&str> =
+        unsent().filter_map(|placed| placed.at_stake.as_deref()).map(str::trim).collect();
+    theirs.retain(|placed| {
+        let is_there = texts.contains(placed.text.trim()) && !is_raw_tag(&placed.text);
+        !placed.span.is_empty() || !(places.contains(&placed.span.start) || is_there)
+    });
+    ours.append(&mut theirs);
+    ours
 }
 
-/// In order, with whole lines first. Of two that overlap the earlier wins, but unsent text only steps aside.
-pub fn without_overlaps(mut placements: Vec<Placement>) -> Vec<Placement> {
-    placements
-        .sort_by_key(|placed| (placed.span.start, !placed.span.is_empty(), !placed.text.ends_with('\n')));
-    let mut end = 0;
-    placements.retain_mut(|placed| {
+/// Those of `sorted` that no earlier one overlaps, and the others. Unsent text only steps aside.
+fn without_overlaps(sorted: Vec<Placement>) -> (Vec<Placement>, Vec<Placement>) {
+    let (mut chosen, mut spare, mut end) = (Vec::new(), Vec::new(), 0);
+    for mut placed in sorted {
         if placed.span.is_empty() {
             placed.span = placed.span.start.max(end)..placed.span.start.max(end);
         }
-        let is_free = placed.span.start >= end;
-        end = if is_free { placed.span.end } else { end };
-        is_free
-    });
-    placements
+        if placed.span.start < end {
+            spare.push(placed);
+        } else {
+            end = placed.span.end;
+            chosen.push(placed);
+        }
+    }
+    (chosen, spare)
 }
