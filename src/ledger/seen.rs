@@ -155,7 +155,10 @@ impl Trail<'_> {
     fn was_applied_before_a_rewrite(&self) -> Result<bool> {
         let fork = self.source().map(|source| self.ledger.repo.branch_at(source)).transpose()?.flatten();
         let is_afresh = fork.is_none() && !self.descends_from_source()? && self.absent_source().is_none();
-        Ok(self.is_own() && self.places().in_head && (self.is_on_its_branch() || is_afresh))
+        // The next apply puts such a record back into HEAD, which must not change the answer.
+        let belongs_here =
+            self.places().in_head || (self.is_on_its_branch() && self.descends_from_source()?);
+        Ok(self.is_own() && belongs_here && (self.is_on_its_branch() || is_afresh))
     }
 
     /// Whether an import made the file, and nothing else is on record: then no older text exists to come back.
@@ -277,27 +280,33 @@ impl Trail<'_> {
         if self.ledger.repo.is_shallow() || earlier.contains(&Digest::of(text)) {
             return Ok(false);
         }
-        let Some(common) = self.common_text(earlier)? else { return Ok(false) };
-        Ok(keeps_most_additions(text, &common, &self.ledger.file_at(self.base)?))
+        let (common, base) = (self.common_texts(earlier)?, self.ledger.file_at(self.base)?);
+        Ok(!common.is_empty() && common.iter().all(|common| keeps_most_additions(text, common, &base)))
     }
 
-    /// The file as it was when the two histories parted; `None` if that is not known.
-    fn common_text(&self, earlier: &HashSet<Digest>) -> Result<Option<String>> {
+    /// The file as it was when the two histories parted. Each of its paths may offer a text, since another post may
+    /// have had that path then.
+    fn common_texts(&self, earlier: &HashSet<Digest>) -> Result<Vec<String>> {
         let (ledger, bases) = (self.ledger, Vec::from_iter(self.earlier_bases()));
-        let former_paths = bases.iter().rev().map(|base| format!("{}{}", ledger.prefix, base.origin.path));
+        let newest_at =
+            |path: &String| Ok(self.versions(path, None)?.find(|text| earlier.contains(&Digest::of(text))));
+        let texts: Vec<_> =
+            self.paths.iter().map(newest_at).filter_map(Result::transpose).collect::<Result<_>>()?;
+        if !texts.is_empty() {
+            return Ok(texts);
+        }
         let mut searched = HashSet::new();
-        for path in
-            self.paths.iter().cloned().chain(former_paths).filter(|path| searched.insert(path.clone()))
-        {
-            if let Some(text) = self.versions(&path, None)?.find(|text| earlier.contains(&Digest::of(text))) {
-                return Ok(Some(text));
+        for path in bases.iter().rev().map(|base| format!("{}{}", ledger.prefix, base.origin.path)) {
+            if let Some(text) = searched.insert(path.clone()).then(|| newest_at(&path)).transpose()?.flatten()
+            {
+                return Ok(vec![text]);
             }
         }
         // They parted before the first record. Only a create shows that there was no text until then.
         if ledger.is_created(self.base.id()) {
-            return Ok(Some(String::new()));
+            return Ok(vec![String::new()]);
         }
-        Ok(bases.first().map(|first| ledger.file_at(first)).transpose()?)
+        Ok(Vec::from_iter(bases.first().map(|first| ledger.file_at(first)).transpose()?))
     }
 
     /// What `commit` has at each of the paths.

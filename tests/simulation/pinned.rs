@@ -301,3 +301,38 @@ fn an_apply_that_finds_drift_does_not_make_it_go_away() {
     let steps = [Edit(0, 0, Description), run(0, Overwrite(0)), Switch(0), Switch(0), Reset(0, 3)];
     keeps_every_promise(setup, &steps);
 }
+
+#[test]
+fn a_record_that_a_reset_dropped_is_seen_alike_before_and_after_an_apply() {
+    let setup = Setup {
+        manual_jobs: true,
+        ..one_article(Shape { has_id: true, fence: true, published: true, ..PLAIN })
+    };
+    let written = [Edit(1, 0, Cover), Commit(1), run(1, Apply), run(1, Rollback(0))];
+    keeps_every_promise(
+        setup,
+        &[&written[..], &[Reset(1, 1), Edit(1, 0, Tag), run(1, Pull { keep_file: false })]].concat(),
+    );
+}
+
+#[test]
+fn a_pull_without_a_base_brings_the_fields_that_the_file_lacks() {
+    let shape = Shape { bare: true, published: true, tagged: false, described: true, ..PLAIN };
+    let setup = Setup { has_bases: false, ..one_article(shape) };
+    keeps_every_promise(setup, &[Browser(0, Tag), run(0, Pull { keep_file: false }), Edit(0, 0, Tag)]);
+}
+
+#[test]
+fn another_post_at_the_files_path_is_not_the_common_text() {
+    let setup = Setup { articles: vec![Shape { bare: true, ..PLAIN }; 2], ..Setup::default() };
+    let applied = [Edit(0, 0, Description), Switch(0), run(0, SavePlan), Reset(0, 1), run(0, ApplySaved)];
+    keeps_every_promise(setup, &[&applied[..], &[Edit(0, 0, Ending), Swap(0, 1, 0)]].concat());
+}
+
+#[test]
+fn a_rollback_in_an_old_checkout_is_no_revision_of_a_draft() {
+    let first = [Edit(0, 0, Middle), Edit(0, 0, Cover), Edit(0, 0, Description), Commit(0), run(0, Apply)];
+    let job = [run(0, Rollback(0)), Job { at: 1, from: 0 }, Edit(1, 0, Opening), Commit(1), run(1, Apply)];
+    let steps = [&first[..], &job, &[Reset(1, 3), run(1, Rollback(0))]].concat();
+    keeps_every_promise(one_article(Shape { bare: true, has_id: true, ..PLAIN }), &steps);
+}

@@ -18,7 +18,7 @@ use crate::{
     Error, ErrorKind, Result,
     content::{ArticleId, Live},
     ledger::{GitStatus, Reason},
-    plan::{Comparison, Note, Plan, SavedPlan},
+    plan::{Comparison, Drift, Note, Plan, SavedPlan},
     source::{Rendered, Selector},
     text::{Digest, shell_word},
 };
@@ -166,6 +166,10 @@ impl State<'_> {
                 tracked.file.path(),
                 "has changed on DEV since byline's last record of it",
             ));
+        }
+        // The rewritten text could pass for a revision of a draft that this checkout has never had.
+        if comparison.drift() == Some(Drift::UnseenBase) && !comparison.is_pulled() {
+            return Err(pull_first(tracked.file.path(), Drift::UnseenBase.cause()));
         }
         Ok(comparison)
     }

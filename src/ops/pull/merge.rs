@@ -35,6 +35,14 @@ impl State<'_> {
         edited.extend(parts.was_tagged.then_some(Part::Field(Key::Tags)));
 
         let mut merge = Merge::default();
+        if ancestor.is_none() {
+            // The stamp is about to say that these were seen, so they must be in the file.
+            let mut unmentioned = self.fields_in_file_terms(file, actual.fields.clone());
+            unmentioned.retain(|&key, value| {
+                key != Key::Published && !value.is_unset() && file.content.get(key).is_none()
+            });
+            merge.taken.fields = unmentioned;
+        }
         for (key, value) in self.fields_in_file_terms(file, actual.pick(&edited).fields) {
             let is_ours_too = match file.content.get(key) {
                 Some(wanted) => key.same(wanted, &actual.fields[&key]),
