@@ -1,12 +1,16 @@
 //! One file's problems, as the rules report them: silenced, capped and placed.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     ops::Range,
 };
 
 use super::{Occasion, Subject, rules};
-use crate::{Problem, Severity, content::Key};
+use crate::{
+    Problem, Severity,
+    content::{Key, Tree},
+    source::Held,
+};
 
 /// Placing a problem reads the file up to it, so without a cap the work would be quadratic.
 const MOST_OF_A_KIND: usize = 20;
@@ -14,6 +18,9 @@ const MOST_OF_A_KIND: usize = 20;
 pub struct Findings<'a> {
     subject: Subject<'a>,
     silenced: HashSet<&'a str>,
+    held: Held<'a>,
+    /// The answers of `held`, by a block's lines.
+    held_blocks: HashMap<Range<usize>, bool>,
     problems: Vec<Problem>,
     counts: BTreeMap<(&'static str, Severity), usize>,
 }
@@ -21,7 +28,15 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(subject: &Subject<'a>) -> Self {
         let silenced = rules::silenced(&subject.file.source, subject.config);
-        Self { subject: *subject, silenced, problems: Vec::new(), counts: BTreeMap::new() }
+        let live = if let Occasion::Update(_, live) = subject.occasion { vec![live] } else { Vec::new() };
+        Self {
+            subject: *subject,
+            silenced,
+            held: Held::in_articles(live),
+            held_blocks: HashMap::new(),
+            problems: Vec::new(),
+            counts: BTreeMap::new(),
+        }
     }
 
     /// A problem with a field's value.
@@ -46,6 +61,14 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// A problem that matters only in a block that DEV does not hold yet. `tree` is the body's.
+    pub fn in_block(&mut self, tree: &Tree, span: Range<usize>, problem: Problem) {
+        let lines = tree.lines_of_blocks(span.clone());
+        let is_kept =
+            *self.held_blocks.entry(lines.clone()).or_insert_with(|| self.held.has(&tree.text[lines]));
+        weighed(problem, is_kept).into_iter().for_each(|problem| self.in_body(span.clone(), problem));
+    }
+
     /// Lets a costly rule skip its work.
     pub fn is_silenced(&self, rule: &str) -> bool {
         self.silenced.contains(rule)
@@ -64,7 +87,10 @@ impl<'a> Findings<'a> {
     pub fn into_problems(mut self) -> Vec<Problem> {
         let place = |problem: &Problem| problem.location.as_ref().map(|at| (at.line, at.column));
         for problem in &self.subject.file.problems {
-            let is_known = |known: &Problem| known.rule == problem.rule && place(known) == place(problem);
+            let is_known = |known: &Problem| {
+                (known.rule, known.severity) == (problem.rule, problem.severity)
+                    && place(known) == place(problem)
+            };
             if !self.problems.iter().any(is_known) && self.admits(problem) {
                 self.problems.push(problem.clone());
             }

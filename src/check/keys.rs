@@ -1,11 +1,7 @@
 //! Front matter keys that do not do what their writer meant.
 
-use super::{
-    Subject,
-    findings::Findings,
-    rules::{self, ALLOW_KEY},
-};
-use crate::{Problem, content::Key};
+use super::{Subject, findings::Findings, rules};
+use crate::{Problem, content::Key, source::Source};
 
 /// Names that DEV's API or other tools have for a field, without punctuation.
 const SYNONYMS: [(&str, Key); 5] = [
@@ -34,8 +30,8 @@ pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
             findings.at_key(&entry.key, Problem::warning("misspelt-key", message, hint));
         }
     }
-    for problem in rules::named_in(&file.source).filter_map(rules::unknown_rule) {
-        findings.at_key(ALLOW_KEY, problem);
+    for problem in file.source.allowed().filter_map(rules::unknown_rule) {
+        findings.at_key(Source::ALLOW_KEY, problem);
     }
     // Forem also takes synonyms, of which there is no list.
     if let Some(level) = file.content.text(Key::AiDisclosureLevel).filter(|level| !AI_LEVELS.contains(level))
@@ -48,7 +44,7 @@ pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
 
 /// The key that `typed` is probably a slip for.
 fn meant_by(typed: &str) -> Option<&'static str> {
-    let known = || Key::ALL.into_iter().map(Key::name).chain([ALLOW_KEY]);
+    let known = || Key::ALL.into_iter().map(Key::name).chain([Source::ALLOW_KEY]);
     if known().any(|name| name.eq_ignore_ascii_case(typed)) {
         return None;
     }

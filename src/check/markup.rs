@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Subject, findings::Findings, shield::shields};
+use super::{Subject, findings::Findings};
 use crate::{
     Problem,
     content::{Payload, markdown},
-    forem::Token,
+    forem::{Token, shields},
 };
 
 const MOST_BYTES: usize = 800 * 1024;

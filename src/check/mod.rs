@@ -6,13 +6,15 @@
 mod addresses;
 mod duplicates;
 mod findings;
+mod html;
 mod keys;
+mod layout;
+mod links;
 mod liquid;
 mod markup;
 mod prose;
 mod rules;
 mod schedule;
-mod shield;
 mod tags;
 mod title;
 
@@ -21,7 +23,8 @@ use jiff::Timestamp;
 pub use self::{
     duplicates::{Duplicates, Taken, duplicate_id},
     findings::Findings,
-    rules::unknown_rule,
+    links::is_placeholder,
+    rules::{silenced, unknown_rule},
 };
 use crate::{
     content::{Fields, Key, Live, Payload},
@@ -65,12 +68,16 @@ pub fn file<'a>(subject: &Subject<'a>) -> Findings<'a> {
         addresses::check,
         schedule::check,
         markup::check,
-        liquid::check,
         prose::check,
     ];
     for check in topics {
         check(subject, &mut findings);
     }
+    let tree = &subject.file.tree();
+    liquid::check(subject, tree, &mut findings);
+    layout::check(subject, tree, &mut findings);
+    links::check(subject, tree, &mut findings);
+    html::check(tree, &mut findings);
     findings
 }
 

@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Parser};
 
 use super::{Subject, findings::Findings};
-use crate::{Problem, content::markdown, forem::Stored};
+use crate::{Problem, content::markdown, forem::Stored, text::pattern};
 
 const MOST_MENTIONS: usize = 7;
 /// The widths, in bytes, at which people and editors wrap.
@@ -70,6 +70,7 @@ fn breaks_in_sentences(body: &str) -> Vec<usize> {
             && WRAPPED_WIDTHS.contains(&line.len())
             && line.trim_ascii_end().ends_with(|c: char| c.is_alphanumeric() || c == ',')
             && body[end + 1..].trim_start_matches([' ', '>']).starts_with(char::is_lowercase)
+            && !pattern!(r"^[ >]*(?:[a-z]|[ivx]+)[.)] ").is_match(&body[end + 1..])
         {
             found.push(end);
         }

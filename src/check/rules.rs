@@ -4,24 +4,27 @@ use std::collections::HashSet;
 
 use crate::{
     Problem,
-    content::Node,
-    source::{CheckConfig, Source},
+    source::{CheckConfig, Mend, Source},
 };
-
-/// The front matter key that silences rules for one file.
-pub const ALLOW_KEY: &str = "byline_allow";
 
 pub const SILENCEABLE: &[&str] = &[
     "ai-disclosure",
+    "anchor",
     "body-size",
     "canonical-url",
+    "comment",
     "cover",
     "draft-address",
     "duplicate-canonical-url",
     "duplicate-title",
+    "formula",
     "hard-wrap",
+    "heading",
+    "html",
     "image",
     "image-address",
+    "image-format",
+    "layout",
     "leading-rule",
     "link",
     "liquid-argument",
@@ -31,12 +34,14 @@ pub const SILENCEABLE: &[&str] = &[
     "liquid-variable",
     "mentions",
     "misspelt-key",
+    "placeholder",
     "published-at",
     "site",
     "tags",
     "title-characters",
     "title-length",
     "unsafe-markup",
+    "wikilink",
 ];
 
 /// These guard against losing text or a secret, or leave no article to check.
@@ -45,19 +50,8 @@ pub const UNSILENCEABLE: &[&str] =
 
 /// The rules that the config and the file's own front matter silence.
 pub fn silenced<'a>(file: &'a Source, config: &'a CheckConfig) -> HashSet<&'a str> {
-    let named = config.allow.iter().map(String::as_str).chain(named_in(file));
+    let named = config.allow.iter().map(String::as_str).chain(file.allowed());
     named.filter(|rule| !UNSILENCEABLE.contains(rule)).collect()
-}
-
-/// The names under [`ALLOW_KEY`], as a list or with commas between them.
-pub fn named_in(file: &Source) -> impl Iterator<Item = &str> {
-    let entries = file.document.entries().iter().filter(|entry| entry.key.eq_ignore_ascii_case(ALLOW_KEY));
-    let items = entries.flat_map(|entry| match &entry.value {
-        Node::List(items) => items.as_slice(),
-        single => std::slice::from_ref(single),
-    });
-    let texts = items.filter(|item| !item.is_empty()).filter_map(Node::text);
-    texts.flat_map(|text| text.split([',', ' '])).filter(|name| !name.is_empty())
 }
 
 /// A warning if silencing `name` has no effect.
@@ -66,8 +60,9 @@ pub fn unknown_rule(name: &str) -> Option<Problem> {
         let message = format!("the rule `{name}` cannot be silenced");
         return Some(Problem::warning("allow", message, "Remove it from the list."));
     }
-    let nearest = SILENCEABLE.iter().min_by_key(|rule| strsim::damerau_levenshtein(rule, name))?;
-    (*nearest != name).then(|| {
+    let rules = SILENCEABLE.iter().copied().chain(Mend::ALL.map(Mend::rule));
+    let nearest = rules.min_by_key(|rule| strsim::damerau_levenshtein(rule, name))?;
+    (nearest != name).then(|| {
         Problem::warning(
             "allow",
             format!("there is no rule `{name}`"),

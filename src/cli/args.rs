@@ -178,7 +178,7 @@ pub struct PlanArgs {
 #[derive(Debug, Args)]
 pub struct ApplyArgs {
     /// A saved plan, applied without asking. Without one, apply plans first and asks
-    #[arg(conflicts_with_all = ["only", "overwrite"])]
+    #[arg(conflicts_with_all = ["only", "overwrite", "mend"])]
     pub plan_file: Option<PathBuf>,
 
     /// Apply only this article: a path, folder, id or address. Can be repeated
@@ -197,6 +197,10 @@ pub struct Permissions {
     /// Let this article's file replace changes made on DEV. Can be repeated
     #[arg(long, value_name = "PATH")]
     pub overwrite: Vec<String>,
+
+    /// Also mend the paragraphs, lists and other blocks that are already live
+    #[arg(long)]
+    pub mend: bool,
 
     /// Allow creating, publishing or unpublishing more than 10 articles
     #[arg(long)]

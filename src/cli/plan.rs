@@ -63,7 +63,8 @@ pub fn options(
     Ok(PlanOptions {
         only: select(only)?,
         overwrite: select(&permissions.overwrite)?,
-        ..PlanOptions::default()
+        mend: permissions.mend,
+        since: None,
     })
 }
 
@@ -85,8 +86,9 @@ fn next_command(args: &PlanArgs) -> String {
         values.iter().map(|value| format!(" {flag} {}", shell_word(value))).collect()
     };
     let bulk = if args.permissions.allow_bulk { " --allow-bulk" } else { "" };
+    let mend = if args.permissions.mend { " --mend" } else { "" };
     format!(
-        "byline apply{}{}{bulk}",
+        "byline apply{}{}{mend}{bulk}",
         each("--only", &args.only),
         each("--overwrite", &args.permissions.overwrite)
     )

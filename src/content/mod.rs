@@ -2,6 +2,7 @@
 
 mod account;
 mod field;
+mod html;
 mod live;
 pub(crate) mod markdown;
 mod parts;
@@ -10,11 +11,13 @@ pub(crate) mod references;
 mod stamp;
 mod time;
 pub(crate) mod toml;
+mod tree;
 pub(crate) mod yaml;
 
 pub use self::{
     account::{Account, Host},
     field::{Fields, Key, Misread, Value, read_username},
+    html::HtmlTag,
     live::{ArticleId, Live, Metadata},
     markdown::mentions,
     parts::{Content, Part, Patch, body_lines, body_meaning, merge_bodies, skip_blank_lines},
@@ -22,5 +25,6 @@ pub use self::{
     references::{Reference, is_local, references, split_path},
     stamp::Stamp,
     time::parse_time,
+    tree::{DEEPEST, Element, Form, Tree},
     yaml::{Entry, Node, compose},
 };

@@ -9,6 +9,7 @@ mod listing;
 mod pace;
 mod payload;
 mod reader;
+mod rendering;
 mod token;
 mod transport;
 mod wire;
@@ -25,6 +26,7 @@ pub use self::{
     key::ApiKey,
     listing::{Cleared, Listing, WINDOW, WRITES_PER_READ},
     reader::Reader,
+    rendering::{Readings, anchor_on_dev, is_plain_block, shields},
     token::Token,
     transport::{Failure, Http, Request, Response, Transport},
     wire::{Receipt, Stats},

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, path::Path, sync::Arc};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -11,7 +12,7 @@ use crate::{
     check::{self, Duplicates, Findings, Occasion, Subject},
     content::{Key, is_local, references, split_path},
     git::Repo,
-    source::{Config, Handle, Project, Rendered, Selection, Selector, Source, is_markdown},
+    source::{Config, Document, Handle, Project, Rendered, Selection, Selector, Source, is_markdown},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -30,27 +31,29 @@ impl CheckReport {
 
 /// Checks the selected articles, or all. A selected file that is no article is passed over, since a
 /// pre-commit hook names whatever was changed.
-pub fn check(project: &Project, only: &[Selector]) -> Result<CheckReport> {
+pub fn check(project: &Project, selectors: &[Selector]) -> Result<CheckReport> {
     // Every file is read, since one that is not selected may have the same id as one that is.
     let loaded = project.load()?;
-    ensure_matched(project, &loaded.articles, only)?;
-    let only = Selection::new(only);
-    let articles: Vec<_> = loaded.articles.iter().map(|source| project.render_offline(source)).collect();
+    ensure_matched(project, &loaded.articles, selectors)?;
+    let only = Selection::new(selectors);
+    let articles: Vec<_> = loaded.articles.par_iter().map(|source| project.render_offline(source)).collect();
     let (config, now, duplicates) = (&project.config.check, Timestamp::now(), Duplicates::among(&articles));
 
     let mut problems = loaded.problems.clone();
     problems.retain(|problem| only.selects(Handle::of_file(&problem.path)));
-    let mut files = problems.chunk_by(|a, b| a.path == b.path).count();
     let is_selected =
         |file: &&Rendered| only.selects(Handle::of_file(file.path()).chain(file.source.id.map(Handle::Id)));
-    for file in articles.iter().filter(is_selected) {
+    let check = |file| {
         let mut findings = check::file(&Subject { file, config, occasion: Occasion::Offline, now });
         duplicates.check(file, &mut findings);
-        find_missing_images(project, file, &mut findings);
+        check_images(project, file, &mut findings);
         find_dead_links(project, file, &mut findings);
-        problems.extend(findings.into_problems());
-        files += 1;
-    }
+        findings.into_problems()
+    };
+    let found: Vec<_> = articles.par_iter().filter(is_selected).map(check).collect();
+    let files = problems.chunk_by(|a, b| a.path == b.path).count() + found.len();
+    problems.extend(found.into_iter().flatten());
+    problems.extend(selectors.iter().filter_map(|selector| lacks_front_matter(project, selector)));
     let in_config = config.allow.iter().filter_map(|name| check::unknown_rule(name));
     problems.extend(in_config.map(|problem| problem.in_file(Config::FILE)));
     problems.sort_by(|a, b| a.path.cmp(&b.path));
@@ -72,17 +75,26 @@ pub fn find_project(dir: &Path) -> Result<Project> {
     }
 }
 
-fn find_missing_images(project: &Project, file: &Rendered, findings: &mut Findings) {
-    let cover = file.content.text(Key::CoverImage).filter(|cover| is_local(cover));
-    if let Some(Err(problem)) = cover.map(|cover| project.image_file(file.path(), cover)) {
+/// A warning for a markdown file that is named.
+fn lacks_front_matter(project: &Project, selector: &Selector) -> Option<Problem> {
+    let Selector::Path(path) = selector else { return None };
+    let hint = "Start it with a line `---`, a line `title: …` and another line `---`.";
+    let problem = Problem::warning("front-matter", "the file has no front matter, so it is no article", hint);
+    matches!(Document::parse(&project.read(is_markdown(path).then_some(path)?).ok()?), Ok(None))
+        .then(|| problem.in_file(path))
+}
+
+fn check_images(project: &Project, file: &Rendered, findings: &mut Findings) {
+    let problem = |address: &str| {
+        let found = is_local(address).then(|| project.image_file(file.path(), address))?;
+        found.map_or_else(Some, |path| project.image_format(&path))
+    };
+    if let Some(problem) = file.content.text(Key::CoverImage).and_then(problem) {
         findings.in_field(Key::CoverImage, problem);
     }
     // Finding references may take a parse, which an image that is in its place does not need.
-    let is_missing = |address: &str| is_local(address) && project.image_file(file.path(), address).is_err();
-    for image in references(&file.content.body, |found| found.is_image && is_missing(found.address)) {
-        if let Err(problem) = project.image_file(file.path(), image.address) {
-            findings.in_body(image.span, problem);
-        }
+    for image in references(&file.content.body, |found| found.is_image && problem(found.address).is_some()) {
+        problem(image.address).into_iter().for_each(|problem| findings.in_body(image.span.clone(), problem));
     }
 }
 
@@ -90,9 +102,12 @@ fn find_missing_images(project: &Project, file: &Rendered, findings: &mut Findin
 fn find_dead_links(project: &Project, file: &Rendered, findings: &mut Findings) {
     let body = &file.content.body;
     let is_dead = |address: &str| {
+        let exists = |path: String| project.work_dir.join(path).exists();
+        // Any other path that starts with a slash may be one of DEV's own.
         is_local(address)
-            && is_markdown(&split_path(address).0)
-            && project.image_file(file.path(), address).is_err()
+            && (!address.starts_with('/') || is_markdown(&split_path(address).0))
+            && !check::is_placeholder(address)
+            && !project.target_of(file.path(), address).is_some_and(exists)
     };
     for link in references(body, |found| !found.is_image && is_dead(found.address)) {
         let message = format!("the link `{}` leads to no file, so it would be dead on DEV", link.address);

@@ -27,6 +27,8 @@ pub struct Overview {
     pub articles: Vec<Listed>,
     /// How many files belong to other authors.
     pub skipped: usize,
+    /// How many articles `--mend` would change.
+    pub unmended: usize,
     pub notes: Vec<Note>,
 }
 
@@ -92,6 +94,7 @@ pub fn status(session: &Session) -> Result<Overview> {
         account: plan.account.username.clone(),
         articles,
         skipped: plan.skipped,
+        unmended: state.count_unmended()?,
         notes: Vec::from_iter(state.skipped_note(&Selection::default())),
     })
 }

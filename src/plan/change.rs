@@ -11,8 +11,8 @@ use super::{
     saved::{FileVersion, PendingLinks, Target, Write},
 };
 use crate::{
-    content::{ArticleId, Content, Live, Metadata, Patch, Payload},
-    source::Rendered,
+    content::{ArticleId, Content, Key, Live, Metadata, Patch, Payload, body_lines},
+    source::{Mend, Mended, Rendered},
     text::Digest,
 };
 
@@ -25,6 +25,8 @@ pub struct Change {
     /// For a write, from live to file. For drift, what changed on the server, or else how the file differs.
     pub difference: Difference,
     pub action: Action,
+    /// The mends in what the write sends.
+    pub mended: Mended,
     /// Whether the difference may show text of a draft or a scheduled post that the file never had.
     pub quotes_draft: bool,
 }
@@ -60,15 +62,28 @@ impl Change {
         let current = live.map_or_else(Content::default, Live::content);
         let links = (!pending.is_empty())
             .then(|| PendingLinks { pending: pending.clone(), body: file.content.body.to_string() });
-        let announce = |body: &String| {
-            pending.keys().fold(body.clone(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
+        let shown = Patch {
+            fields: patch.fields.clone(),
+            body: patch.body.as_ref().map(|body| announced(body, file)),
         };
-        let shown = Patch { fields: patch.fields.clone(), body: patch.body.as_ref().map(announce) };
         let (fields, edits_body) = (patch.fields.clone(), patch.body.is_some());
         let write = Write { file: FileVersion::new(file), target, fields, edits_body, payload, links }.into();
         let action =
             Action::Write { write, cautions: cautions(live, &current, patch, now), overwrites_drift: false };
-        Self::new(file, live, Difference::of_patch(&current, &shown), action)
+        let mut mended = file.mended.clone();
+        mended.retain(|&mend, _| {
+            edits_body && mend != Mend::Address
+                || mend == Mend::Address
+                    && [Key::CoverImage, Key::CanonicalUrl].iter().any(|key| patch.fields.contains_key(key))
+        });
+        Self { mended, ..Self::new(file, live, Difference::of_patch(&current, &shown), action) }
+    }
+
+    /// Shows the step from `before` to the body of `after`, in place of the bodies that the write compares.
+    pub fn show_bodies(&mut self, before: &str, after: &Rendered) {
+        self.difference.compare_bodies(
+            [before, &announced(&after.content.body, after)].map(|body| body_lines(body).to_string()),
+        );
     }
 
     pub(super) fn drifted(
@@ -95,6 +110,7 @@ impl Change {
             live: live.map(|live| (live.meta.clone(), live.fingerprint())),
             difference: difference.in_file(&file.source.document),
             action,
+            mended: Mended::new(),
             quotes_draft: false,
         }
     }
@@ -110,6 +126,11 @@ impl Change {
     pub fn drift(&self) -> Option<Drift> {
         if let Action::Drift(drift) = self.action { Some(drift) } else { None }
     }
+}
+
+/// `body` without the stand-in addresses of `file`.
+fn announced(body: &str, file: &Rendered) -> String {
+    file.pending.keys().fold(body.to_owned(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
 }
 
 impl Drift {

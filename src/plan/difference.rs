@@ -63,12 +63,16 @@ impl Difference {
 
     /// Compares the bodies anew, if `rewrite` changes either.
     pub fn rewrite_bodies(&mut self, rewrite: impl Fn(&str) -> Cow<'_, str>) {
-        let Some(bodies) = &mut self.bodies else { return };
+        let Some(bodies) = &self.bodies else { return };
         let rewritten = bodies.each_ref().map(|body| rewrite(body).into_owned());
         if rewritten != *bodies {
-            self.body = Some(Diff::new(&rewritten[0], &rewritten[1]).moved_down(self.lines_above));
-            *bodies = rewritten;
+            self.compare_bodies(rewritten);
         }
+    }
+
+    pub fn compare_bodies(&mut self, bodies: [String; 2]) {
+        self.body = Some(Diff::new(&bodies[0], &bodies[1]).moved_down(self.lines_above));
+        self.bodies = Some(bodies);
     }
 
     pub fn take_body(&mut self) -> Option<Diff> {

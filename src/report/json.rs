@@ -1,5 +1,7 @@
 //! `--format json`. Programs depend on these shapes: add to them, and never rename.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -45,6 +47,8 @@ pub struct ChangeReport {
     pub blocking: bool,
     #[serde(flatten)]
     pub difference: DifferenceReport,
+    /// How often each rule has mended what the write sends.
+    pub mended: BTreeMap<&'static str, usize>,
     /// What the write does that cannot be undone.
     pub irreversible: Vec<Caution>,
 }
@@ -145,6 +149,7 @@ impl From<&Change> for ChangeReport {
             drift: change.drift(),
             blocking: change.drift().is_some_and(Drift::blocks),
             difference: (&change.difference).into(),
+            mended: change.mended.iter().map(|(mend, &times)| (mend.rule(), times)).collect(),
             irreversible: if let Action::Write { cautions, .. } = &change.action {
                 cautions.clone()
             } else {

@@ -40,7 +40,8 @@ fn consequences(change: &Change) -> String {
         Action::Write { cautions, overwrites_drift, .. } => {
             let warning = overwrites_drift.then(|| "Overwrites changes made on DEV.".to_owned());
             let cautions = cautions.iter().map(|caution| format!("Cannot be undone: {caution}."));
-            warning.into_iter().chain(cautions).collect::<Vec<_>>().join(" ")
+            let mended = change.mends().map(|mends| format!("Mended: {mends}."));
+            warning.into_iter().chain(cautions).chain(mended).collect::<Vec<_>>().join(" ")
         }
     }
 }

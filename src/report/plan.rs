@@ -68,7 +68,8 @@ impl Terminal {
                     .iter()
                     .filter(|caution| !is_shared(*caution))
                     .map(|caution| line(YELLOW, format!("Cannot be undone: {caution}.")));
-                [difference].into_iter().chain(warning).chain(cautions).collect()
+                let mended = change.mends().map(|mends| line(DIM, format!("mended: {mends}")));
+                [difference].into_iter().chain(mended).chain(warning).chain(cautions).collect()
             }
         };
         heading + &indent(&details, INDENT)

@@ -29,7 +29,12 @@ impl Terminal {
         let cards = || articles.iter().map(|article| self.card(article) + "\n").collect();
         let list =
             if articles.is_empty() { String::new() } else { self.table(articles).unwrap_or_else(cards) };
-        list + &self.notes(&overview.notes) + &self.heading(&overview.summary())
+        let unmended = (overview.unmended > 0).then(|| {
+            self.note(&format!("`byline plan --mend` would change {}", count(overview.unmended, "article")))
+        });
+        list + &self.notes(&overview.notes)
+            + &unmended.unwrap_or_default()
+            + &self.heading(&overview.summary())
     }
 
     pub fn drafted(self, draft: &Drafted) -> String {

@@ -22,6 +22,12 @@ pub fn tally<const N: usize>(counts: [(usize, &str); N]) -> String {
 }
 
 impl Change {
+    /// `None` if nothing is mended.
+    pub fn mends(&self) -> Option<String> {
+        let counts: Vec<_> = self.mended.iter().map(|(mend, &times)| count(times, mend.noun())).collect();
+        (!counts.is_empty()).then(|| counts.join(", "))
+    }
+
     /// `create`, `update` or `drift`.
     pub fn verb(&self) -> &'static str {
         match (self.write(), &self.live) {

@@ -23,6 +23,8 @@ pub struct Config {
     pub check: CheckConfig,
     /// Join the lines of hand-wrapped paragraphs, which DEV would show broken.
     pub unwrap: bool,
+    /// A markdown file whose text goes below each article.
+    pub footer: Option<String>,
     /// Present if the articles are pages of a site, which are cross-posted.
     pub site: Option<Site>,
     pub ledger: LedgerConfig,
@@ -83,6 +85,7 @@ impl Default for Config {
             ids: None,
             image_base: None,
             unwrap: false,
+            footer: None,
             site: None,
             organization: None,
             check: CheckConfig::default(),

@@ -1,12 +1,15 @@
 //! What an article's file asks for.
 
+use std::sync::OnceLock;
+
 use super::{
+    anchors::Anchors,
     conflict,
     front_matter::{Document, KeyReader, PageFields, SiteKeys, page},
 };
 use crate::{
     Problem, Result,
-    content::{ArticleId, Content, Fields, Key, Misread, Node, Patch, Stamp, Value, read_username},
+    content::{ArticleId, Content, Fields, Key, Misread, Node, Patch, Stamp, Tree, Value, read_username},
 };
 
 /// An article's file, as it was typed. Rendering it changes nothing here.
@@ -25,9 +28,15 @@ pub struct Source {
     pub conflict: Option<Problem>,
     /// `None` for a file that is written for DEV.
     page: Option<PageFields>,
+    /// Read once a link names one.
+    anchors: OnceLock<Anchors>,
+    /// The file has not turned the project's footer down.
+    pub takes_footer: bool,
 }
 
 impl Source {
+    /// The front matter key that silences rules for one file.
+    pub const ALLOW_KEY: &str = "byline_allow";
     pub const AUTHOR_KEY: &str = "devto_author";
 
     /// `Ok(None)` if the text is not an article: it has no front matter, or opts out.
@@ -71,6 +80,13 @@ impl Source {
         let author = reader.read(Self::AUTHOR_KEY, read_username).flatten();
         let stamp =
             reader.read(Stamp::KEY, |node| Ok(node.text().and_then(|text| text.parse().ok()))).flatten();
+        let flag =
+            |node: &Node| if node.is_empty() { Ok(true) } else { node.flag().ok_or(Misread::NOT_A_FLAG) };
+        // A site's theme may have a `footer` key of its own, with any value.
+        let takes_footer = match page {
+            None => reader.read("footer", flag),
+            Some(_) => reader.read("devto.footer", flag).or(document.get("footer").and_then(Node::flag)),
+        } != Some(false);
         // Markers that no `pull` left may have been live for years, so they block a write and no more.
         let mut conflict = conflict::in_body(document.text(), document.body_start(), stamp.as_ref());
         reader.problems.extend(conflict.take_if(|_| stamp.is_some()));
@@ -79,7 +95,18 @@ impl Source {
         }
         let typed = Content { fields, body: document.shared_body() };
         let conflict = conflict.map(|problem| problem.in_file(path));
-        Ok(Some(Self { path: path.to_owned(), document, id, author, stamp, typed, conflict, page }))
+        Ok(Some(Self {
+            path: path.to_owned(),
+            document,
+            id,
+            author,
+            stamp,
+            typed,
+            conflict,
+            page,
+            anchors: OnceLock::new(),
+            takes_footer,
+        }))
     }
 
     /// Whether the front matter is a site's, rather than DEV's.
@@ -95,6 +122,22 @@ impl Source {
         self
     }
 
+    pub fn anchors(&self) -> &Anchors {
+        self.anchors.get_or_init(|| Anchors::new(&Tree::new(self.typed.body.clone())))
+    }
+
+    /// The names under [`Self::ALLOW_KEY`], as a list or with commas between them.
+    pub fn allowed(&self) -> impl Iterator<Item = &str> {
+        let entries =
+            self.document.entries().iter().filter(|entry| entry.key.eq_ignore_ascii_case(Self::ALLOW_KEY));
+        let items = entries.flat_map(|entry| match &entry.value {
+            Node::List(items) => items.as_slice(),
+            single => std::slice::from_ref(single),
+        });
+        let texts = items.filter(|item| !item.is_empty()).filter_map(Node::text);
+        texts.flat_map(|text| text.split([',', ' '])).filter(|name| !name.is_empty())
+    }
+
     pub fn text(&self) -> &str {
         self.document.text()
     }
@@ -106,6 +149,14 @@ impl Source {
             .iter()
             .try_fold(document, |document, (&key, value)| self.with(&document, key, Some(value)))?;
         edit.body.as_ref().map_or(Ok(document.clone()), |body| document.with_body(body))
+    }
+
+    /// `document` with the project's footer turned on or off, if `wanted` says which.
+    pub fn with_footer(&self, document: Document, wanted: Option<bool>) -> Result<Document, Problem> {
+        match wanted.filter(|&wanted| wanted != self.takes_footer) {
+            Some(wanted) => document.with("footer", (!wanted).then_some(&Value::Flag(false))),
+            None => Ok(document),
+        }
     }
 
     pub fn drop_keys(&self, document: Document, keys: &[Key]) -> Result<Document, Problem> {

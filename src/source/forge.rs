@@ -4,11 +4,14 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::paths::encode_path;
+use crate::git::Repo;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Forge {
     /// What stands before the commit in a file's address.
     prefix: String,
+    /// What stands before the path in the address of a file's page.
+    pages: String,
 }
 
 impl Forge {
@@ -22,13 +25,30 @@ impl Forge {
         // People with several accounts give the host an SSH alias like `github.com-work`.
         let is_alias = |(_, account): &(&str, &str)| url.scheme() == "ssh" && !account.contains('.');
         let host = host.split_once(['-', '_']).filter(is_alias).map_or(&*host, |(host, _)| host);
-        let prefix = match host.trim_start_matches("www.").trim_start_matches("ssh.") {
-            "github.com" => format!("https://raw.githubusercontent.com/{name}"),
-            "gitlab.com" => format!("https://gitlab.com/{name}/-/raw"),
-            "codeberg.org" => format!("https://codeberg.org/{name}/raw/commit"),
+        let (prefix, pages) = match host.trim_start_matches("www.").trim_start_matches("ssh.") {
+            "github.com" => (
+                format!("https://raw.githubusercontent.com/{name}"),
+                format!("https://github.com/{name}/blob"),
+            ),
+            "gitlab.com" => {
+                (format!("https://gitlab.com/{name}/-/raw"), format!("https://gitlab.com/{name}/-/blob"))
+            }
+            "codeberg.org" => (
+                format!("https://codeberg.org/{name}/raw/commit"),
+                format!("https://codeberg.org/{name}/src/branch"),
+            ),
             _ => return None,
         };
-        Some(Self { prefix })
+        Some(Self { prefix, pages })
+    }
+
+    pub fn of_repo(repo: &Repo) -> Option<Self> {
+        Self::of_remote(&repo.remote_url(&repo.default_remote()?)?)
+    }
+
+    /// The page that shows a file or a folder of the default branch.
+    pub fn page(&self, path: &str) -> String {
+        format!("{}/HEAD/{}", self.pages, encode_path(path))
     }
 
     pub fn address(&self, commit: &str, path: &str) -> String {

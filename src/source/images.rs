@@ -3,7 +3,7 @@
 //! An address ends in `?v=` and the start of the image's blob id, so new bytes get past DEV's cache. On a
 //! forge it also names a commit, so that moving or replacing the file never changes a live article.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fs::File, io::BufReader};
 
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -11,7 +11,8 @@ use url::Url;
 use super::{
     Committed, Workspace,
     forge::{self, Forge},
-    paths::encode_path,
+    paths::{encode_path, has_extension},
+    project::Project,
 };
 use crate::{
     Problem, Result,
@@ -100,8 +101,7 @@ impl<'w> Images<'w> {
                 },
             });
         }
-        let Some(forge) = repo.default_remote().and_then(|name| Forge::of_remote(&repo.remote_url(&name)?))
-        else {
+        let Some(forge) = Forge::of_repo(repo) else {
             let hint = "Push to a public repository on GitHub, GitLab or Codeberg, or set `image_base` in byline.toml.";
             return Ok(NewUrl { address: None, problem: problem("has no public address", hint) });
         };
@@ -150,6 +150,27 @@ impl<'w> Images<'w> {
         commits.extend(repo.references("refs/remotes/")?.into_iter().find(|&tip| Some(tip) == head));
         commits.dedup();
         Ok(commits.into_iter().map(|commit| (commit, self.workspace.files_at(Some(commit)))).collect())
+    }
+}
+
+impl Project {
+    /// A warning if DEV is known not to show the image at `path`, which starts at the repository's root.
+    pub fn image_format(&self, path: &str) -> Option<Problem> {
+        const MOST_PIXELS: u64 = 200_000_000;
+        let warning = |cause: &str, hint: &str| {
+            Problem::warning("image-format", format!("DEV may not show {path}, {cause}"), hint)
+        };
+        if has_extension(path, &["svg"]) {
+            return Some(warning("which is an SVG", "Export it as a PNG."));
+        }
+        let file = File::open(self.work_dir.join(has_extension(path, &["gif"]).then_some(path)?)).ok()?;
+        let mut options = gif::DecodeOptions::new();
+        options.skip_frame_decoding(true);
+        let gif = options.read_info(BufReader::new(file)).ok()?;
+        let area = u64::from(gif.width()) * u64::from(gif.height());
+        let pixels = area * gif.into_iter().map_while(Result::ok).count() as u64;
+        let cause = format!("whose frames have {} megapixels in all", pixels / 1_000_000);
+        (pixels > MOST_PIXELS).then(|| warning(&cause, "Make it smaller or shorter, to get below 200."))
     }
 }
 

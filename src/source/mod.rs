@@ -1,5 +1,6 @@
 //! The writer's side: the repository, its config, its article files, and what is rendered from them.
 
+mod anchors;
 mod config;
 pub(crate) mod conflict;
 mod credentials;
@@ -23,17 +24,22 @@ mod spelling;
 use std::{collections::HashMap, path::Path};
 
 pub use self::{
+    anchors::{Anchors, is_always_there},
     config::{CheckConfig, Config},
     credentials::Credentials,
     file::Source,
     files::{Loaded, MAX_FILE_BYTES},
+    forge::Forge,
     front_matter::Document,
     ids::Ids,
     images::{Images, NewUrl, version_of},
     naming::slug,
-    paths::{encode_path, is_markdown, without_dots},
+    paths::{encode_path, is_image_file, is_markdown, without_dots},
     project::{Project, write_atomically},
-    render::{PublicUrl, Rendered, Resolution, Unrendered},
+    render::{
+        FencedBlock, Held, Mend, Mended, PublicUrl, Rendered, Resolution, Unrendered, dollars, percent_pairs,
+        wikilinks,
+    },
     selector::{Handle, Selection, Selector},
     site::{BaseUrl, Generator, Site, below, folder},
 };

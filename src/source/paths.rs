@@ -1,5 +1,7 @@
 //! From an address in an article to the file that it names.
 
+use std::collections::HashMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::project::{Project, slash_path};
@@ -42,6 +44,30 @@ impl Project {
         real.strip_prefix(&self.work_dir).ok().and_then(slash_path).ok_or_else(outside)
     }
 
+    /// The file that a wikilink in the article at `article` names. As in Obsidian, letter case and `.md` do not matter,
+    /// the name may start at any folder, and the article's own folder comes first.
+    pub fn file_named(&self, article: &str, name: &str) -> Option<&str> {
+        let last_name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
+        let files = self.files_by_name.get_or_init(|| {
+            let mut files: HashMap<_, Vec<_>> = HashMap::new();
+            for path in self.find(&["**".to_owned()], &[]).unwrap_or_default() {
+                files.entry(last_name(&path)).or_default().push(path);
+            }
+            files
+        });
+        [format!("{name}.md"), name.to_owned()].iter().find_map(|name| {
+            let beside = without_dots(&format!("{article}/../{name}")).unwrap_or_default().to_lowercase();
+            let is_named = |path: &&String| {
+                path.to_lowercase() == beside
+                    || format!("/{path}").to_lowercase().ends_with(&format!("/{}", name.to_lowercase()))
+            };
+            let named = files.get(&last_name(name))?.iter().filter(is_named);
+            named
+                .min_by_key(|path| (path.to_lowercase() != beside, path.matches('/').count()))
+                .map(String::as_str)
+        })
+    }
+
     /// How the article at `article` would name `target`, which is relative to the repository's root.
     pub fn relative_address(&self, article: &str, target: &str) -> String {
         let article = self.repo_path(article);
@@ -54,8 +80,16 @@ impl Project {
 }
 
 pub fn is_markdown(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "mdx", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    has_extension(path, &["md", "mdx", "markdown"])
+}
+
+pub fn is_image_file(path: &str) -> bool {
+    has_extension(path, &["png", "jpg", "jpeg", "gif", "webp", "svg", "avif"])
+}
+
+pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    path.rsplit_once('.')
+        .is_some_and(|(_, extension)| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 /// `None` if the path leads above its start.

@@ -1,9 +1,11 @@
 //! The folder that holds the config, the articles and the ledger.
 
 use std::{
+    collections::HashMap,
     fs,
     io::{self, Write},
     path::{Component, Path, PathBuf},
+    sync::OnceLock,
 };
 
 use super::{config::Config, files::read_bytes, ids::Ids, site::Pages};
@@ -19,7 +21,11 @@ pub struct Project {
     pub prefix: String,
     pub config: Config,
     pub ids: Ids,
+    /// The text of the config's footer.
+    pub footer: Option<String>,
     pub(crate) pages: Pages,
+    /// Every file's path, by its name in lower case. Only a wikilink asks.
+    pub(crate) files_by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 impl Project {
@@ -42,13 +48,23 @@ impl Project {
             prefix,
             config: Config::default(),
             ids: Ids::default(),
+            footer: None,
             pages: Pages::default(),
+            files_by_name: OnceLock::new(),
         };
         if let Some(text) = project.read_settings(Config::FILE)? {
             project.config = Config::parse(&text)?;
         }
         if let Some(name) = &project.config.ids {
             project.ids = Ids::read(&project, name)?;
+        }
+        if let Some(path) = &project.config.footer {
+            let missing = || {
+                Error::new(format!("{}: the footer {path} does not exist", Config::FILE))
+                    .hint("Correct the path, which starts from that file's folder.")
+            };
+            project.contained(path)?;
+            project.footer = Some(project.read_settings(path)?.ok_or_else(missing)?);
         }
         Ok(project)
     }

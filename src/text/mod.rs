@@ -27,4 +27,5 @@ pub use self::{
     revision::{has_merged, keeps_most_additions},
     shared::SharedText,
     splice::spliced,
+    split::{line_end, line_start, lines_within},
 };

@@ -1,5 +1,7 @@
 //! Cuts text into tokens. The tokens of a text always concatenate to that text.
 
+use std::ops::Range;
+
 use unicode_width::UnicodeWidthChar;
 
 const ABBREVIATIONS: [&str; 9] = ["e.g", "i.e", "vs", "cf", "Dr", "Mr", "Mrs", "Ms", "Prof"];
@@ -7,6 +9,25 @@ const ABBREVIATIONS: [&str; 9] = ["e.g", "i.e", "vs", "cf", "Dr", "Mr", "Mrs", "
 /// Lines, each with its line feed.
 pub fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
+}
+
+/// Where the line that holds the byte `at` starts.
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// Where that line ends, before its line feed.
+pub fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |newline| at + newline)
+}
+
+/// The part of each line that lies in `span`, without line feeds.
+pub fn lines_within(text: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    text[span.clone()].split_inclusive('\n').scan(span.start, |start, line| {
+        let found = *start..*start + line.trim_end_matches('\n').len();
+        *start += line.len();
+        Some(found)
+    })
 }
 
 /// Sentences, and the gaps between them. A line end also ends a sentence.

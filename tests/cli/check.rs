@@ -119,7 +119,7 @@ fn what_is_uncertain_is_a_warning() {
         ("", "[Next](https://dev.to/mo/next-1a-temp-slug-123)", "draft-address 6"),
         ("", "{% chart %} {% endchart %}", "liquid-unknown 6"),
         ("", "{% embed knots %}", "liquid-argument 6"),
-        ("", "<!-- {% endraw %} -->", "liquid-syntax 6"),
+        ("", "[A](https://a.example/{%endraw%})", "liquid-syntax 6"),
         ("", "---\ntitle: B\n---\nText", "leading-rule 6"),
         ("", &wrapped, "hard-wrap 6"),
     ] {
@@ -228,7 +228,7 @@ fn liquid_that_is_closed_in_the_wrong_place_is_explained() {
         ("{% raw %}\n```\na\n```\n{% endraw %}", "the code before this `endraw` has already ended its block"),
         ("{% details Use `a` %}", "this tag holds code"),
         ("{% card %}{% katex %}{% endcard %}", "`endcard` comes while `katex` is open"),
-        ("It`s odd.\n\n`{% endcard %}`", "DEV does not see this as code"),
+        ("Text.\n\n    {% endcard %}", "DEV does not see this as code"),
     ] {
         folder("title: A", body).byline("check").exits(1).says(cause);
     }

@@ -91,7 +91,7 @@ fn a_shallow_clone_shows_diffs_and_exact_texts_with_no_key_and_no_request() {
         [run]  [time]  apply by Writer, at commit [id]
           [rev]  articles/knots.md  body  verified
             body: +2 -0 words
-              1 ~ Tie it{+→well+}.{+··+}
+              1 ~ Tie it{+→well+}.
               2 + Twice.
         "); }
         history(&format!("--show {second}")).says(r#""Knots""#);

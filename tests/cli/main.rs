@@ -25,6 +25,7 @@ mod ledger;
 mod limits;
 mod links;
 mod mcp;
+mod mends;
 mod network;
 mod normalization;
 mod offline;

@@ -398,7 +398,7 @@ fn a_jekyll_site_may_lie_in_docs_and_name_a_folder_for_a_pages_images() {
 
 #[test]
 fn hugos_attributes_are_removed_outside_code() {
-    let code = "````md\n## Shown {#shown}\n```go {linenos=true}\n```\n````";
+    let code = "~~~md\n## Shown {#shown}\n```go {linenos=true}\n```\n~~~";
     let blog = hugo(&article(
         OWN_KEYS,
         &format!("## Care {{#care}}\n\n```go {{hl_lines=[1]}}\ntie()\n```\n\n{code}"),

@@ -2,40 +2,48 @@
 
 mod names;
 mod tokens;
+mod view;
 
 use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
-use self::{names::TagKind, tokens::Markup};
+use self::{names::TagKind, tokens::Markup, view::seen_by_liquid};
 use super::{Subject, findings::Findings};
 use crate::{
     Problem, Severity,
-    content::{markdown, references},
+    content::{Tree, markdown, references},
+    forem::shields,
     source::CheckConfig,
+    text::pattern,
 };
 
 const SHOW_AS_TEXT: &str = "To show it as text, put it between backticks, or `{% raw %}` and `{% endraw %}`.";
 const UNSHIELDED: &str = "DEV does not see this as code: it pairs backticks from the top of the article. \
     Fence indented code, put `~~~` around code that holds a fence, and look for a stray backtick above.";
 
-pub fn check(Subject { file, config, .. }: &Subject, findings: &mut Findings) {
+pub fn check(Subject { file, config, .. }: &Subject, tree: &Tree, findings: &mut Findings) {
     let body = &file.content.body;
-    let code = LazyCell::new(|| markdown::code(body));
+    if !body.contains('{') && !body.contains("&#") && !body.contains("&lbrace;") && !body.contains("&lcub;") {
+        return;
+    }
+    let seen = seen_by_liquid(tree);
+    let code = LazyCell::new(|| tree.code());
+    let shielded = LazyCell::new(|| shields(body));
     // Liquid runs on the rendered page, where comments may be gone and addresses escaped.
     let maybe_unread = LazyCell::new(|| {
-        let addresses = references::references(body, |found| found.address.contains('{'));
-        [references::comments(body), addresses.into_iter().map(|found| found.span).collect()]
+        let addresses = pattern!(r"\]\([^()]*[{&][^()]*\)").find_iter(body).map(|found| found.range());
+        [references::comments(body), addresses.collect()]
     });
     let mut report = |span: Range<usize>, mut problem: Problem| {
         if problem.is_error() && maybe_unread.iter().any(|spans| markdown::covers(spans, span.start)) {
             problem.severity = Severity::Warning;
         }
-        if markdown::covers(&code, span.start) {
+        if markdown::covers(&code, span.start) && !markdown::covers(&shielded, span.start) {
             problem.hint = UNSHIELDED.to_owned();
         }
         findings.in_body(span, problem);
     };
     let mut blocks = Blocks { config, open: Vec::new(), doubtful: HashSet::new() };
-    for (token, span) in tokens::tokens(body) {
+    for (token, span) in tokens::tokens(&seen) {
         let problem = match token {
             Markup::Tag { name, argument } => blocks.tag(name, argument, span.clone()),
             // What the site's generator would fill in has been reported in its own terms.
@@ -51,6 +59,10 @@ pub fn check(Subject { file, config, .. }: &Subject, findings: &mut Findings) {
             Markup::HoldsCode => Some(broken("this tag holds code", "Remove the backticks from it.")),
             Markup::Nameless => Some(broken("this tag has no name", SHOW_AS_TEXT)),
             Markup::UnclosedRaw => Some(never_ended("raw")),
+            Markup::EndrawInCode => Some(broken(
+                "this ends the `raw` block that DEV puts around code",
+                "Write it with spaces, as `{% endraw %}`.",
+            )),
             Markup::SpentEndraw => Some(broken(
                 "the code before this `endraw` has already ended its block",
                 "Code needs no `raw` on DEV. Remove the pair, or keep it around prose only.",
@@ -91,6 +103,10 @@ impl<'a> Blocks<'a> {
                 Some(Problem::error("liquid-disabled", format!("DEV refuses the tag `{name}`"), SHOW_AS_TEXT))
             }
             (None, Some(block)) => self.end(block),
+            (None, None) if names::is_misplaced(name, self.config) => {
+                self.doubtful.insert(name);
+                Some(broken(&format!("DEV has no tag `{name}`"), SHOW_AS_TEXT))
+            }
             (None, None) => {
                 self.doubtful.insert(name);
                 let message =

@@ -11,7 +11,7 @@ const EMBEDS: &str = "asciinema bandcamp blogcast bluesky codepen codesandbox de
     gist github gitpitch glitch instagram jsfiddle jsitor kotlin link medium nexttech org organization parler \
     podcast poll post reddit replit slideshare soundcloud speakerdeck spotify stackblitz stackery \
     stackexchange stackoverflow tag tweet twitch twitter twitter_timeline user vimeo wikipedia youtube";
-const OTHER_INLINE: &str = "agent_session cloudrun comment event feed livecodes neon netlify org_lead_form \
+const OTHER_INLINE: &str = "# agent_session cloudrun comment continue event feed livecodes neon netlify org_lead_form \
     org_posts org_team slide state user_subscription";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,4 +37,9 @@ pub fn kind_of(name: &str, config: &CheckConfig) -> Option<TagKind> {
     configured.or_else(|| {
         known.into_iter().find_map(|(names, kind)| names.split(' ').any(|n| n == name).then_some(kind))
     })
+}
+
+/// A part of a disabled tag, or a known tag in other letter case.
+pub fn is_misplaced(name: &str, config: &CheckConfig) -> bool {
+    ["else", "elsif", "when", "liquid"].contains(&name) || kind_of(&name.to_lowercase(), config).is_some()
 }

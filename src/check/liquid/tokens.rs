@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::check::shield::shields;
+use crate::{forem::shields, text::pattern};
 
 #[derive(Debug)]
 pub enum Markup<'a> {
@@ -21,6 +21,8 @@ pub enum Markup<'a> {
     UnclosedRaw,
     /// An `endraw` whose block was already ended by the `endraw` of code inside it.
     SpentEndraw,
+    /// An `endraw` in code, in a spelling that Forem does not disarm.
+    EndrawInCode,
 }
 
 /// The tokens outside code and `raw` blocks, with their bytes.
@@ -55,6 +57,14 @@ pub fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
             }
             from = end;
         }
+        let ends = || {
+            pattern!(r"\{%\s*endraw\s*%\}")
+                .find_iter(&body[code.clone()])
+                .filter(|end| end.as_str() != "{% endraw %}")
+        };
+        let ends = body[code.clone()].contains("endraw").then(ends).into_iter().flatten();
+        found
+            .extend(ends.map(|end| (Markup::EndrawInCode, code.start + end.start()..code.start + end.end())));
         is_raw_spent |= !code.is_empty() && raw.take().is_some();
         from = code.end;
     }
@@ -98,7 +108,9 @@ fn split_name(inside: &str) -> (&str, &str) {
 }
 
 fn after_endraw(prose: &str, from: usize) -> Option<usize> {
-    let mut insides = prose[from..].match_indices("{%").map(|(at, _)| split_name(&prose[from + at + 2..]));
+    // Forem's Liquid does not know the end with a dash.
+    let insides = prose[from..].match_indices("{%").map(|(at, _)| &prose[from + at + 2..]);
+    let mut insides = insides.filter(|inside| !inside.starts_with('-')).map(split_name);
     let (_, rest) = insides.find(|(name, _)| *name == "endraw")?;
     Some(prose.len() - rest.len() + rest.find("%}")? + 2)
 }

@@ -1,29 +1,57 @@
 //! Relative links between articles, into the addresses that those articles have or will have.
 
-use std::collections::HashMap;
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+};
 
-use super::{State, team::Foreign};
+use super::{State, Tracked, team::Foreign};
 use crate::{
-    Problem, Result,
-    content::{ArticleId, Key, Live, Metadata, Value, split_path},
+    Problem, Result, check,
+    content::{ArticleId, Key, Live, Metadata, Reference, Value, references, split_path},
     ledger::Folder,
-    source::{PublicUrl, Resolution, Source, is_markdown},
+    plan::Plan,
+    source::{Forge, Mend, PublicUrl, Resolution, Source, Workspace, is_markdown},
     text::Digest,
 };
+
+/// For one article. Placing a problem reads the file up to it.
+const MOST_MISTYPED: usize = 20;
 
 /// What a link to a folder may mean.
 const FOLDER_FILES: [&str; 5] = ["", "/index.md", "/readme.md", "/README.md", "/index.mdx"];
 
 impl State<'_> {
-    /// A link to anything but an article is left as it is.
+    /// A link to anything but an article keeps its address, which a mend may still improve.
     pub fn resolve_link(&self, file: &Source, live: Option<&Live>, typed: &str) -> Resolution {
         match self.link_url(file, live, typed) {
-            Ok(url) => Resolution { url, problem: None },
+            Ok(url) => Resolution { better: self.better_link(file, typed, url.as_ref()), url, problem: None },
             Err((cause, hint)) => Resolution {
                 url: None,
+                better: None,
                 problem: Some(Problem::error("link", format!("the link `{typed}` {cause}"), hint)),
             },
         }
+    }
+
+    /// DEV's own anchor for a heading of another article, or the forge's page for any other file.
+    fn better_link(&self, file: &Source, typed: &str, url: Option<&PublicUrl>) -> Option<(Mend, String)> {
+        let Workspace { repo, project } = &self.session.workspace;
+        let path = project.target_of(&file.path, typed).filter(|path| !path.is_empty())?;
+        let address = match url {
+            Some(PublicUrl::Known(address) | PublicUrl::Pending { stand_in: address, .. }) => {
+                address.split('#').next()?
+            }
+            _ => {
+                let forge = project.work_dir.join(&path).exists().then(|| Forge::of_repo(repo))??;
+                return Some((Mend::Link, forge.page(&path) + split_path(typed).1));
+            }
+        };
+        let (_, anchor) = typed.split_once('#')?;
+        let target =
+            meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))?;
+        let on_dev = &self.loaded.articles[target].anchors().find(anchor)?.on_dev;
+        (on_dev != anchor).then(|| (Mend::Anchor, format!("{address}#{on_dev}")))
     }
 
     /// Fails with the cause and a hint.
@@ -94,6 +122,51 @@ impl State<'_> {
                 path: target.path.clone(),
             })),
         }
+    }
+
+    /// Warns of each new link to an article of the account that does not exist.
+    pub(super) fn find_mistyped_addresses(&mut self, plan: &mut Plan) -> Result<()> {
+        if !self.session.is_online() || self.mistyped_addresses(plan).is_empty() {
+            return Ok(());
+        }
+        self.complete()?;
+        plan.problems.extend(self.mistyped_addresses(plan));
+        Ok(())
+    }
+
+    fn mistyped_addresses(&self, plan: &Plan) -> Vec<Problem> {
+        let own = format!("{}/{}/", self.session.host, self.listing().account().username);
+        let slugs = LazyCell::new(|| {
+            HashSet::<&str>::from_iter(
+                self.listing().iter().filter_map(|live| live.meta.url.rsplit('/').next()),
+            )
+        });
+        let mut problems = Vec::new();
+        for Tracked { file, live, .. } in plan.writes().filter_map(|write| self.tracked_at(&write.file.path))
+        {
+            let slug = |address: &str| {
+                Some(split_path(address.strip_prefix(&own)?).0.trim_end_matches('/').to_owned())
+            };
+            let is_mistyped = |found: &Reference| {
+                slug(found.address)
+                    .is_some_and(|slug| slug.contains('-') && !slug.contains('/') && !slugs.contains(&*slug))
+                    && !live.is_some_and(|live| live.body_markdown.contains(found.address))
+            };
+            let is_silenced = || {
+                check::silenced(&file.source, &self.session.workspace.project.config.check).contains("link")
+            };
+            for found in references(&file.content.body, is_mistyped)
+                .into_iter()
+                .filter(|_| !is_silenced())
+                .take(MOST_MISTYPED)
+            {
+                let message = format!("you have no article at `{}`", found.address);
+                let hint =
+                    "`byline status` lists the addresses. A link to the article's file never goes stale.";
+                problems.push(file.problem_in_body(found.span, Problem::warning("link", message, hint)));
+            }
+        }
+        problems
     }
 
     /// The article that the ledger last had at `path`.

@@ -3,6 +3,7 @@
 mod bases;
 mod in_file_terms;
 mod links;
+mod mends;
 mod offline;
 mod pairing;
 mod plan;
@@ -17,8 +18,8 @@ use std::{
     thread,
 };
 
-use self::team::Foreign;
 pub use self::{plan::PlanOptions, refresh::Refresh};
+use self::{team::Foreign, urls::Mending};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{
     Error, ErrorKind, Problem, Result,
@@ -50,6 +51,9 @@ pub struct State<'s> {
     foreign: Vec<Foreign>,
     /// Whether files say whose they are. Never set offline.
     names_authors: bool,
+    mending: Mending,
+    /// Earlier live states that the files are to restore.
+    pub restores: HashMap<ArticleId, Live>,
 }
 
 /// A file, and what it stands for.
@@ -91,6 +95,8 @@ impl<'s> State<'s> {
             missing: Vec::new(),
             foreign: Vec::new(),
             names_authors: false,
+            mending: Mending::New,
+            restores: HashMap::new(),
         };
         state.identify()?;
         Ok(state)

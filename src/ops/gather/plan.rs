@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{State, Tracked};
 use crate::{
     Problem, Result,
-    content::{ArticleId, Key, Live},
+    content::{Key, Live},
     forem::Reader,
     git::Oid,
     ledger::Folder,
@@ -19,8 +19,8 @@ pub struct PlanOptions {
     pub only: Vec<Selector>,
     /// Articles whose file wins over drift.
     pub overwrite: Vec<Selector>,
-    /// Earlier live states that the files restore.
-    pub restores: HashMap<ArticleId, Live>,
+    /// Also mend the blocks that DEV already holds.
+    pub mend: bool,
     /// Where a pull request starts. Drift in an article that is as it was there is not the pull request's fault.
     pub since: Option<Oid>,
 }
@@ -29,6 +29,9 @@ impl State<'_> {
     pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
         self.ensure_matched(&options.only)?;
         self.ensure_matched(&options.overwrite)?;
+        if options.mend {
+            self.mend_all()?;
+        }
         let (only, overwrite) = (Selection::new(&options.only), Selection::new(&options.overwrite));
         let changed = self.choose_bases(&only)?;
         let config = &self.session.workspace.project.config.check;
@@ -46,13 +49,11 @@ impl State<'_> {
                 (Identity::Doubtful(_, doubt), _) if !is_vouched_for() => {
                     planner.plan.problems.push(Problem::clone(doubt))
                 }
-                (Identity::Existing(id), _)
-                    if !changed.contains(id) && !options.restores.contains_key(id) =>
-                {
+                (Identity::Existing(id), _) if !changed.contains(id) && !self.restores.contains_key(id) => {
                     planner.plan.unchanged += 1;
                 }
                 (_, Some(live)) => {
-                    let restores = options.restores.get(&live.id());
+                    let restores = self.restores.get(&live.id());
                     self.plan_update(
                         &mut planner,
                         file,
@@ -74,6 +75,7 @@ impl State<'_> {
             resolve_organizations(reader, &mut plan)?;
         }
         plan.drop_unfulfilled();
+        self.find_mistyped_addresses(&mut plan)?;
         plan.problems.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(plan)
     }
@@ -126,6 +128,9 @@ impl State<'_> {
             Err(error) => return error.in_file(file).map(|problem| planner.plan.problems.push(problem)),
         };
         planner.update(&comparison, self.target(live), wishes);
+        if let Some(change) = planner.plan.changes.last_mut().filter(|change| change.path == file.path()) {
+            self.show_own_edit(change, &comparison)?;
+        }
         if comparison.drift() == Some(Drift::NoBase)
             && !(wishes.overwrite || comparison.is_pulled())
             && file.source.id.is_none()

@@ -8,19 +8,28 @@ use crate::{
     content::{Key, Live, Reference, split_path},
     git::Oid,
     ledger::{BaseRecord, Folder, Image},
-    source::{Images, NewUrl, PublicUrl, Rendered, Resolution, Source, version_of},
+    source::{Held, Images, NewUrl, PublicUrl, Rendered, Resolution, Source, is_image_file, version_of},
 };
-
-const IMAGE_EXTENSIONS: [&str; 7] = [".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".avif"];
 
 pub struct Renderer<'a> {
     state: &'a State<'a>,
     images: Images<'a>,
+    pub mending: Mending,
+}
+
+/// Which blocks are mended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mending {
+    /// Those that DEV does not hold as they stand.
+    #[default]
+    New,
+    All,
+    Nothing,
 }
 
 impl State<'_> {
     pub fn renderer(&self) -> Renderer<'_> {
-        Renderer { state: self, images: self.session.workspace.images() }
+        Renderer { state: self, images: self.session.workspace.images(), mending: self.mending }
     }
 
     /// Renders the files that are not rendered yet.
@@ -54,24 +63,34 @@ impl Renderer<'_> {
     }
 
     /// The images in `known`, which go by their paths, keep what it says of them.
-    fn render(
+    pub fn render(
         &mut self,
         file: &Arc<Source>,
         live: Option<&Live>,
         known: &BTreeMap<String, Image>,
     ) -> Result<Rendered> {
         let state = self.state;
-        state.session.workspace.project.render(file, |found| {
-            match found.is_image || self.links_to_image(file, found) {
+        let holder = live.filter(|_| self.mending == Mending::New);
+        // After an edit in the browser, only the base shows how a block of the file was sent.
+        let base = holder.and_then(|live| {
+            let base = state.bases.get(&live.id())?;
+            (base.agreement.live.fingerprint() != live.fingerprint())
+                .then(|| state.ledger().live_at(base).ok())?
+        });
+        let restored = holder.and_then(|live| state.restores.get(&live.id()));
+        let held = Held::in_articles([restored, holder, base.as_ref()].into_iter().flatten().collect());
+        state.session.workspace.project.render(
+            file,
+            (self.mending != Mending::Nothing).then_some(&held),
+            |found| match found.is_image || self.links_to_image(file, found) {
                 true => self.image(file, live, found.address, known),
                 false => Ok(state.resolve_link(file, live, found.address)),
-            }
-        })
+            },
+        )
     }
 
     fn links_to_image(&self, file: &Source, link: &Reference) -> bool {
-        let path = split_path(link.address).0.to_ascii_lowercase();
-        IMAGE_EXTENSIONS.iter().any(|extension| path.ends_with(extension))
+        is_image_file(&split_path(link.address).0)
             && self.state.session.workspace.project.image_file(&file.path, link.address).is_ok()
     }
 
@@ -93,11 +112,18 @@ impl Renderer<'_> {
                         .map(|image| image.address.clone())
                         .or_else(|| self.known_address(file, live, &path, None))
                 });
-                return Ok(Resolution { url: had.map(PublicUrl::Known), problem: Some(problem) });
+                return Ok(Resolution {
+                    url: had.map(PublicUrl::Known),
+                    problem: Some(problem),
+                    better: None,
+                });
             }
         };
         if let Some(image) = known.get(&path) {
-            return Ok(Resolution { url: Some(PublicUrl::Image(path, image.clone())), problem: None });
+            return Ok(Resolution {
+                url: Some(PublicUrl::Image(path, image.clone())),
+                ..Resolution::default()
+            });
         }
         let blob = self.images.blob(&path)?;
         let NewUrl { address, problem } =
@@ -107,11 +133,13 @@ impl Renderer<'_> {
                     (NewUrl { address: None, .. }, Some(address)) => {
                         NewUrl { address: Some(format!("{address}?v={}", version_of(blob))), problem: None }
                     }
-                    (url, _) => url,
+                    (NewUrl { address, problem }, _) => {
+                        NewUrl { address, problem: problem.or_else(|| project.image_format(&path)) }
+                    }
                 },
             };
         let url = address.map(|address| PublicUrl::Image(path, Image { blob: blob.to_string(), address }));
-        Ok(Resolution { url, problem })
+        Ok(Resolution { url, problem, better: None })
     }
 
     /// The address that the article has, or once had, for these bytes at `path`; for any, given no `blob`.

@@ -15,6 +15,8 @@ pub struct Earlier {
     pub content: Content,
     /// Some of the site's syntax cannot say what DEV had, and has given way to DEV's.
     pub loses_syntax: bool,
+    /// Whether the article ended in the project's footer; `None` if its file was given none.
+    pub has_footer: Option<bool>,
 }
 
 impl State<'_> {
@@ -33,13 +35,15 @@ impl State<'_> {
         let mut content =
             Content { fields: self.fields_in_file_terms(file, actual.fields.clone()), ..Content::default() };
         let version = record.map(|record| self.recorded_version(file, record, &live)).transpose()?.flatten();
+        let has_footer =
+            project.keeps_footer(version.as_ref().map_or(file, |(_, version)| version), &actual.body);
         if let (Some(record), Some((mut typed, version))) = (record, version) {
             let (recorded, Mismatch { unmet, disputed }) =
                 (self.ledger().live_at(record)?.content(), &record.agreement.mismatch);
             let is_described = |part: &Part| {
                 same(*part, &recorded, &actual) && !unmet.contains(part) && !disputed.contains(part)
             };
-            if !is_described(&Part::Body) {
+            if !is_described(&Part::Body) || has_footer == Some(false) {
                 typed.body = unrender(&version, &actual.body);
             }
             let parts: Vec<_> =
@@ -48,7 +52,7 @@ impl State<'_> {
         } else {
             content.body = unrender(file, &self.body_as_rendered(file, &actual.body));
         }
-        Ok(Earlier { live, content, loses_syntax })
+        Ok(Earlier { live, content, loses_syntax, has_footer })
     }
 
     /// The text that `record` was made from: what it would say at the path of `file`, and how it was rendered then.

@@ -81,14 +81,15 @@ impl State<'_> {
     }
 
     fn propose(&mut self, rewrites: Vec<Rewrite>, notes: Vec<Note>, reason: Reason) -> Result<Proposal> {
-        let workspace = &self.session.workspace;
+        let session = self.session;
+        let workspace = &session.workspace;
         let (index, modified) = (workspace.repo.index()?, workspace.repo.modified_files()?);
         let (mut options, mut edits, mut new_paths) = (PlanOptions::default(), Vec::new(), Vec::new());
         for Rewrite { path, text, restores, has_seen_live, unwritten, is_create } in rewrites {
             new_paths.extend(is_create.then(|| path.clone()));
             options.overwrite.extend(has_seen_live.then(|| Selector::Path(path.clone())));
             options.only.push(Selector::Path(path.clone()));
-            options.restores.extend(restores.map(|live| (live.id(), live)));
+            self.restores.extend(restores.map(|live| (live.id(), live)));
             let (tracked, in_git) = (self.tracked_at(&path), workspace.git_path(&path));
             let old = tracked.map(|tracked| tracked.file.text().to_owned());
             let is_clean = index.staged(&in_git).is_some() && !modified.contains(&in_git);

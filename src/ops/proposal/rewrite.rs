@@ -70,7 +70,7 @@ impl State<'_> {
             differs && !is_fixed
         });
         if let Some((earlier, body)) = restores.as_ref().zip(wanted.body.as_mut()) {
-            *body = self.reverted(file, live, body)?;
+            *body = self.reverted(file, &earlier.live, wanted.fields.get(&Key::Title), body)?;
             let message =
                 "an edit from DEV is written as DEV had it, since the site's own syntax cannot say it";
             notes.extend(earlier.loses_syntax.then(|| Note::new(file.path(), message)));
@@ -83,8 +83,10 @@ impl State<'_> {
             value.is_unset() && base.and_then(|fields| fields.get(key)).is_some_and(|had| !had.is_unset())
         };
         let dropped: Vec<Key> = wanted.fields.extract_if(.., is_dropped).map(|(key, _)| key).collect();
-        let document = source
+        let footer = restores.as_ref().and_then(|earlier| earlier.has_footer);
+        let document = file
             .edit(source.document.clone(), &wanted)
+            .and_then(|document| source.with_footer(document, footer))
             .and_then(|document| source.drop_keys(document, &dropped));
         let text = document.map_err(|problem| problem.in_file(file.path()))?.text().to_owned();
         Ok(Rewrite {
@@ -94,9 +96,15 @@ impl State<'_> {
     }
 
     /// `earlier`, a body that `file` once had, with what `file` has gained since and DEV was never sent.
-    fn reverted(&self, file: &Rendered, live: &Live, earlier: &str) -> Result<String> {
-        let document =
-            file.source.document.with_body(earlier).map_err(|problem| problem.in_file(file.path()))?;
+    fn reverted(&self, file: &Rendered, live: &Live, title: Option<&Value>, earlier: &str) -> Result<String> {
+        let then = Patch {
+            fields: title.map(|title| (Key::Title, title.clone())).into_iter().collect(),
+            body: Some(earlier.to_owned()),
+        };
+        let document = file
+            .source
+            .edit(file.source.document.clone(), &then)
+            .map_err(|problem| problem.in_file(file.path()))?;
         let Some(version) = self.renderer().render_text(file.path(), document.text(), live, &file.images)?
         else {
             return Ok(earlier.to_owned());

@@ -61,11 +61,12 @@ impl State<'_> {
             let (present, live, applied) =
                 (comparison.file, comparison.live, self.last_applied(&comparison)?);
             let file = applied.as_ref().unwrap_or(present);
-            let before = self.before(file, write)?;
-            let edit = match &before {
+            let mut before = self.before(file, write)?;
+            let edit = match &mut before {
                 None => unpublish(file, &mut notes),
                 Some(before) => {
                     let after = self.earlier(file, self.ledger().live_at(write)?, Some(write))?;
+                    before.has_footer.take_if(|had| Some(*had) == after.has_footer);
                     self.reversal(file, live, before, after, &mut notes).unwrap_or_else(|conflict| {
                         let is_public = |live: &Live| live.meta.is_public(self.session.now());
                         let quotes_draft = !is_public(live) || !is_public(&before.live);

@@ -7,7 +7,7 @@ use crate::{
     ledger::BaseRecord,
     ops::gather::State,
     plan::{Base, Changed, reconcile},
-    source::{Rendered, Source},
+    source::Rendered,
     text::{self, Labels, Merged},
 };
 
@@ -19,6 +19,8 @@ pub struct Merge {
     pub disputed: Patch,
     pub has_body_conflict: bool,
     pub dropped_description: bool,
+    /// False if the live side has changed or removed the project's footer.
+    has_footer: Option<bool>,
 }
 
 impl State<'_> {
@@ -66,6 +68,10 @@ impl State<'_> {
         }
         if edited.contains(&Part::Body) {
             let merged = self.merge_body(file, live, ancestor, labels)?;
+            let keeps_footer =
+                |live: &Live| self.session.workspace.project.keeps_footer(file, &live.content().body);
+            merge.has_footer = keeps_footer(live)
+                .filter(|&has| !has && ancestor.is_some_and(|base| keeps_footer(&base.live) == Some(true)));
             merge.has_body_conflict = matches!(merged, Merged::Conflicted(_));
             merge.taken.body = (*merged.text() != *file.source.typed.body).then(|| merged.text().to_owned());
         }
@@ -126,12 +132,12 @@ impl State<'_> {
 }
 
 /// The stamp moves with the text, so that discarding the merge also discards having seen it.
-pub fn merged_text(file: &Source, merge: &Merge, stamp: &Stamp, labels: Labels) -> Result<String, Problem> {
-    let stamped = file.document.with(Stamp::KEY, Some(&Value::text(&stamp.to_string())))?;
-    let ours = file.edit(stamped, &merge.taken)?;
+pub fn merged_text(file: &Rendered, merge: &Merge, stamp: &Stamp, labels: Labels) -> Result<String, Problem> {
+    let stamped = file.source.document.with(Stamp::KEY, Some(&Value::text(&stamp.to_string())))?;
+    let ours = file.edit(file.source.with_footer(stamped, merge.has_footer)?, &merge.taken)?;
     if merge.disputed.is_empty() {
         return Ok(ours.text().to_owned());
     }
-    let theirs = file.edit(ours.clone(), &merge.disputed)?;
+    let theirs = file.source.edit(ours.clone(), &merge.disputed)?;
     Ok(text::conflict(ours.head(), theirs.head(), labels) + ours.body())
 }

@@ -134,7 +134,7 @@ impl State<'_> {
         }
         // Only a later pull wants this, and can do without.
         let _ = self.session.workspace.remember_pulled(&stamp, live);
-        let written = merged_text(&file.source, &merge, &stamp, labels).and_then(|text| {
+        let written = merged_text(file, &merge, &stamp, labels).and_then(|text| {
             self.session.workspace.project.rewrite(path, file.text(), &text)?;
             // Conflict markers can leave the front matter unreadable; no diff is shown then.
             Ok(Document::parse(&text).ok().flatten())

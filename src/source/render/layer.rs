@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Pass, rewriter::Replacement};
+use super::{pass::Pass, rewriter::Replacement};
 use crate::text::{SharedText, spliced};
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,10 @@ pub enum ConversionKind {
     Spelling,
     /// The site's own syntax, which DEV's would not replace. An edit goes through the inverse, or is a conflict.
     Construct(Option<Inverse>),
+    /// Markdown's own way to say it. An edit goes through the inverse, or else stands in the file as it is.
+    Notation(Inverse),
+    /// A first heading that repeats the title. It is not sent, stays first, and follows the title.
+    Title,
     /// Text that DEV is not sent. No edit removes it from the file.
     Unsent,
     /// Unsent too, but it describes the text before it, and goes where that goes.
@@ -60,7 +64,7 @@ impl Layer {
     }
 
     /// The bytes of the input that gave the bytes `span` of the output. A conversion counts whole.
-    fn input_span(&self, span: Range<usize>) -> Range<usize> {
+    pub(super) fn input_span(&self, span: Range<usize>) -> Range<usize> {
         let last = |count: usize| count.checked_sub(1).map(|index| &self.conversions[index]);
         let start = match last(self.conversions.partition_point(|found| found.output.start <= span.start)) {
             Some(found) if span.start < found.output.end => found.input.start,
@@ -77,7 +81,7 @@ impl Layer {
 
 impl ConversionKind {
     pub fn is_unsent(self) -> bool {
-        matches!(self, Self::Unsent | Self::Attribute)
+        matches!(self, Self::Title | Self::Unsent | Self::Attribute)
     }
 }
 

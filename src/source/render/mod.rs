@@ -3,12 +3,16 @@
 //! Rendering is a list of passes over the body. Each leaves a [`Layer`], which maps what it wrote to what it read.
 //! The layers place a problem on the writer's own line, and carry an edit made on DEV back into the file.
 
+mod footer;
 mod highlight;
 mod hugo;
 mod jekyll;
 mod layer;
 mod mdx;
+mod mend;
+mod pass;
 mod placement;
+mod proof;
 mod rewriter;
 mod shortcode;
 mod site_links;
@@ -19,20 +23,20 @@ mod unwrap;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-pub use self::unrender::Unrendered;
 use self::{
     layer::{Layer, source_span},
+    mend::encoded_address,
+    pass::{Pass, Setting},
     rewriter::{Changes, Rewriter},
-    unwrap::hard_breaks,
 };
-use super::{
-    file::Source,
-    project::Project,
-    site::{Generator, Page, escaped_shortcodes},
+pub use self::{
+    mend::{FencedBlock, Held, Mend, Mended, dollars, percent_pairs, wikilinks},
+    unrender::Unrendered,
 };
+use super::{file::Source, project::Project, site::Generator};
 use crate::{
     Problem, Result,
-    content::{Content, Key, Reference, Value, is_local, markdown, references},
+    content::{Content, Key, Reference, Tree, Value, is_local},
     ledger::{BaseRecord, FileState, Image},
     text::Digest,
 };
@@ -53,14 +57,23 @@ pub struct Rendered {
     pub spellings: BTreeMap<String, String>,
     /// An error blocks a write, but not a comparison.
     pub problems: Vec<Problem>,
+    pub mended: Mended,
+    /// By address: what a link to it is mended into.
+    better: BetterLinks,
     layers: Vec<Layer>,
+    /// The last text that a mend has parsed. Only an offline rendering keeps it, for the checks.
+    tree: Option<Arc<Tree>>,
 }
+
+pub type BetterLinks = BTreeMap<String, (Mend, String)>;
 
 /// What a local image or link stands for. With both an address and a problem, it can be shown but not written.
 #[derive(Debug, Default)]
 pub struct Resolution {
     pub url: Option<PublicUrl>,
     pub problem: Option<Problem>,
+    /// What a link should say in place of its address, unless DEV holds it so already.
+    pub better: Option<(Mend, String)>,
 }
 
 #[derive(Debug)]
@@ -76,94 +89,28 @@ pub enum PublicUrl {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Pass {
-    HugoAttributes,
-    HugoShortcodes,
-    Jekyll,
-    Mdx,
-    SiteLinks,
-    Unwrap,
-    /// Local images and links, which only the ledger and git can answer for.
-    Urls,
-}
-
 impl Project {
-    /// `resolve` is asked about each local image and link.
+    /// `resolve` is asked about each local image and link. Without `held`, nothing is mended.
     pub fn render(
         &self,
         source: &Arc<Source>,
+        held: Option<&Held>,
         resolve: impl FnMut(&Reference) -> Result<Resolution>,
     ) -> Result<Rendered> {
-        self.render_offline(source).with_urls(resolve)
+        let mut setting = Setting::new(self, source, held);
+        let mut file = Rendered::with_paths(source, &setting).with_urls(resolve)?;
+        setting.better.clone_from(&file.better);
+        file.mend(&setting);
+        Ok(file)
     }
 
-    /// Leaves local images and links as paths.
+    /// Leaves local images and links as paths, and mends every block.
     pub fn render_offline(&self, source: &Arc<Source>) -> Rendered {
-        let (mut file, page) = (Rendered::verbatim(source), Page::new(self, source));
-        let mut passes = match page.as_ref().map(|page| page.site.generator) {
-            Some(Generator::Hugo) => vec![Pass::HugoAttributes, Pass::HugoShortcodes],
-            Some(Generator::Jekyll) => vec![Pass::Jekyll],
-            Some(Generator::Astro) | None => Vec::new(),
-        };
-        passes.extend((page.is_some() && source.path.ends_with(".mdx")).then_some(Pass::Mdx));
-        passes.extend(page.is_some().then_some(Pass::SiteLinks));
-        passes.extend(self.config.unwrap.then_some(Pass::Unwrap));
-        for pass in passes {
-            let changes = pass.run(page.as_ref(), &file.content.body);
-            file.push(pass, changes);
-        }
-        let cover = source.typed.text(Key::CoverImage).filter(|cover| is_local(cover));
-        if let Some((typed, address)) = cover.and_then(|typed| Some((typed, page?.image(typed)?))) {
-            file.spellings.insert(address.clone(), typed.to_owned());
-            file.content.fields.insert(Key::CoverImage, Value::Text(address));
-        }
-        file
-    }
-}
-
-impl Pass {
-    fn run(self, page: Option<&Page>, text: &str) -> Changes {
-        let mut body = Rewriter::new(text);
-        match (self, page) {
-            (Self::HugoAttributes, _) => hugo::remove_attributes(&mut body),
-            (Self::HugoShortcodes, Some(page)) => hugo::convert(page, &mut body),
-            (Self::Jekyll, Some(page)) => jekyll::convert(page, &mut body),
-            (Self::Mdx, _) => mdx::convert(&mut body),
-            (Self::SiteLinks, Some(page)) => page.make_absolute(&mut body),
-            (Self::Unwrap, _) => unwrap::join_lines(&mut body),
-            // Without the ledger, only the places of the addresses are known.
-            (Self::Urls, _) => {
-                let is_left_to_us = |found: &Reference| page.is_none_or(|page| page.on_site(found).is_none());
-                for found in references(text, |found| is_local(found.address) && is_left_to_us(found)) {
-                    body.put(found.span, Ok(found.address.to_owned()));
-                }
-            }
-            (Self::HugoShortcodes | Self::Jekyll | Self::SiteLinks, None) => {}
-        }
-        body.finish()
-    }
-
-    /// Spellings for text that was typed on DEV, and that this pass would take for the site's syntax.
-    fn escapes(self, page: Option<&Page>, text: &str) -> Vec<(Range<usize>, String)> {
-        match self {
-            Self::HugoShortcodes => escaped_shortcodes(text).collect(),
-            Self::Unwrap => hard_breaks(text).collect(),
-            Self::HugoAttributes | Self::Jekyll | Self::Mdx => {
-                let (Changes { replacements, problems }, code) = (self.run(page, text), markdown::code(text));
-                let removed =
-                    replacements.into_iter().filter(|found| found.kind.is_unsent()).map(|found| found.span);
-                let starts = removed.chain(problems.into_iter().map(|(span, _)| span));
-                let starts = starts.map(|span| span.end - text[span].trim_start().len());
-                let is_text = |&at: &usize| {
-                    text[at..].starts_with(['{', 'i', 'e'])
-                        && !text[at..].starts_with("{%")
-                        && !markdown::covers(&code, at)
-                };
-                starts.filter(is_text).map(|at| (at..at + 1, format!("&#{};", text.as_bytes()[at]))).collect()
-            }
-            Self::SiteLinks | Self::Urls => Vec::new(),
-        }
+        let held = Held::default();
+        let setting = Setting::new(self, source, Some(&held));
+        let mut file = Rendered::with_paths(source, &setting);
+        file.mend(&setting);
+        Rendered { tree: setting.into_tree(), ..file }
     }
 }
 
@@ -177,8 +124,56 @@ impl Rendered {
             pending: BTreeMap::new(),
             spellings: BTreeMap::new(),
             problems: Vec::from_iter(source.conflict.clone()),
+            mended: Mended::new(),
+            better: BetterLinks::new(),
             layers: Vec::new(),
+            tree: None,
         }
+    }
+
+    fn with_paths(source: &Arc<Source>, setting: &Setting) -> Self {
+        let (mut file, page) = (Self::verbatim(source), setting.page.as_ref());
+        let mut passes = match page.map(|page| page.site.generator) {
+            Some(Generator::Hugo) => vec![Pass::HugoAttributes, Pass::HugoShortcodes],
+            Some(Generator::Jekyll) => vec![Pass::Jekyll],
+            Some(Generator::Astro) | None => Vec::new(),
+        };
+        passes.extend((page.is_some() && source.path.ends_with(".mdx")).then_some(Pass::Mdx));
+        passes.extend(page.is_some().then_some(Pass::SiteLinks));
+        passes.extend((source.takes_footer && setting.project.footer.is_some()).then_some(Pass::Footer));
+        passes.push(Pass::MendSyntax);
+        passes.extend(setting.project.config.unwrap.then_some(Pass::Unwrap));
+        file.run(&passes, setting);
+        let cover = source.typed.text(Key::CoverImage).filter(|cover| is_local(cover));
+        if let Some((typed, address)) = cover.and_then(|typed| Some((typed, page?.image(typed)?))) {
+            file.spellings.insert(address.clone(), typed.to_owned());
+            file.content.fields.insert(Key::CoverImage, Value::Text(address));
+        }
+        file
+    }
+
+    fn mend(&mut self, setting: &Setting) {
+        self.run(&[Pass::MendSpans, Pass::MendBlocks], setting);
+        let Some(held) = setting.held.filter(|_| !setting.is_off(Mend::Address)) else { return };
+        for key in [Key::CoverImage, Key::CanonicalUrl] {
+            let encoded = |typed| encoded_address(typed).filter(|_| !held.has_field(key, typed));
+            if let Some(address) = self.content.text(key).and_then(encoded) {
+                self.content.fields.insert(key, Value::Text(address));
+                *self.mended.entry(Mend::Address).or_default() += 1;
+            }
+        }
+    }
+
+    fn run(&mut self, passes: &[Pass], setting: &Setting) {
+        for &pass in passes {
+            self.push(pass, pass.run(setting, &self.content.body));
+        }
+    }
+
+    /// The structure of `content.body`.
+    pub fn tree(&self) -> Arc<Tree> {
+        let body = &self.content.body;
+        self.tree.clone().filter(|tree| tree.text == *body).unwrap_or_else(|| Tree::new(body.clone()).into())
     }
 
     pub fn path(&self) -> &str {
@@ -200,8 +195,11 @@ impl Rendered {
         let content = self.content.clone();
         let mut body = Rewriter::new(&content.body);
         for found in content.references(|found| is_local(found.address)) {
-            let Resolution { url, problem } = resolve(&found)?;
+            let Resolution { url, problem, better } = resolve(&found)?;
             let address = url.map(|url| self.keep_track_of(url));
+            self.better.extend(
+                better.map(|better| (address.as_deref().unwrap_or(found.address).to_owned(), better)),
+            );
             if let Some(address) = &address {
                 let typed =
                     self.spellings.get(found.address).map_or(found.address, String::as_str).to_owned();
@@ -232,7 +230,8 @@ impl Rendered {
         }
     }
 
-    fn push(&mut self, pass: Pass, Changes { replacements, problems }: Changes) {
+    fn push(&mut self, pass: Pass, Changes { replacements, problems, mends }: Changes) {
+        mends.into_iter().for_each(|mend| *self.mended.entry(mend).or_default() += 1);
         for (span, problem) in problems.into_iter().take(MOST_PROBLEMS) {
             self.problems.push(self.problem_in_body(span, problem));
         }

@@ -3,13 +3,12 @@
 use std::{collections::HashMap, ops::Range};
 
 use super::{
-    Pass,
     layer::{Conversion, ConversionKind, Inverse, Layer},
+    pass::{Pass, Setting},
 };
 use crate::{
     content::references,
-    source::site::Page,
-    text::{EditMap, resembles},
+    text::{EditMap, line_start, lines_within, pattern, resembles},
 };
 
 /// How many new lines are tried as the new place of a construct, which keeps the search linear.
@@ -26,12 +25,14 @@ pub struct Placement {
 
 impl Layer {
     /// Those that are to win an overlap come first.
-    pub fn placements(&self, page: Option<&Page>, edited: &str) -> Vec<Placement> {
+    pub fn placements(&self, setting: &Setting, edited: &str) -> Vec<Placement> {
         let map = &EditMap::new(&self.output, edited);
         // An edit elsewhere can make an old line break one that would be joined.
         let is_new = |span: &Range<usize>| self.pass == Pass::Unwrap || map.is_edited(span);
-        let escapes = self.pass.escapes(page, edited).into_iter().filter(|(span, _)| is_new(span));
+        let escapes = self.pass.escapes(setting, edited).into_iter().filter(|(span, _)| is_new(span));
         let mut found: Vec<_> = escapes.map(|(span, text)| Placement::unproven(span, text)).collect();
+        found.extend(self.place_html_lists(edited, map));
+        found.extend(self.place_openings(edited, map));
         for conversion in &self.conversions {
             match conversion.kind.is_unsent() {
                 true => found.extend(self.place_unsent(conversion, edited, map)),
@@ -59,8 +60,31 @@ impl Layer {
                 let in_place = self.place_edited(conversion, inverse, edited, map);
                 Vec::from_iter(in_place.or_else(|| place_moved(typed, output, inverse?, edited, map)))
             }
+            ConversionKind::Notation(inverse) if found.is_empty() => {
+                let in_place = self.place_edited(conversion, Some(inverse), edited, map);
+                let placed = in_place.or_else(|| place_moved(typed, output, inverse, edited, map));
+                Vec::from_iter(placed.map(|placed| Placement { at_stake: None, ..placed }))
+            }
+            ConversionKind::Spelling if found.is_empty() && self.pass.is_mend() => Vec::from_iter(
+                self.within_edited_word(span, edited, map).map(|span| Placement::new(span, typed)),
+            ),
             _ => found,
         }
+    }
+
+    /// Where the markup at `span` stands after an edit of the word that it touches: the first from that word's start.
+    fn within_edited_word(&self, span: &Range<usize>, edited: &str, map: &EditMap) -> Option<Range<usize>> {
+        let markup = Some(&self.output[span.clone()]).filter(|markup| !markup.trim().is_empty())?;
+        let kept = map.remaining_text(map.line(span.start).start..span.start).next_back();
+        let (old, new) = kept
+            .map_or((map.line(span.start).start, map.position(span.start)), |run| (run.old.end, run.new.end));
+        let line_feeds = markup.matches('\n').count() + 2;
+        let rest = edited[new..].split_inclusive('\n').take(line_feeds).map(str::len).sum::<usize>();
+        let nth = self.output[old..span.start].matches(markup).count();
+        edited[new..new + rest]
+            .match_indices(markup)
+            .nth(nth)
+            .map(|(at, _)| new + at..new + at + markup.len())
     }
 
     /// `None` if the construct is gone from its place.
@@ -89,6 +113,12 @@ impl Layer {
     /// `None` for an attribute of text that the edit has deleted.
     fn place_unsent(&self, conversion: &Conversion, edited: &str, map: &EditMap) -> Option<Placement> {
         let (typed, at) = (&self.input[conversion.input.clone()], conversion.output.start);
+        if matches!(conversion.kind, ConversionKind::Title) {
+            let has_heading = |text: &str| text.trim_start().starts_with("# ");
+            let top = if edited.starts_with(&self.output[..at]) { at } else { 0 };
+            let is_back = has_heading(edited) && !has_heading(&self.output);
+            return (!is_back).then(|| Placement::unproven(top..top, typed.to_owned()));
+        }
         let line = map.line(at);
         let moved = map.copies(at).next().filter(|_| map.has_moved(at) && !typed.ends_with('\n'));
         let position = match (moved, conversion.kind) {
@@ -110,7 +140,19 @@ impl Layer {
                 let position = below.map_or(map.position(at), |run| run.new.start);
                 edited[..position].rfind('\n').map_or(0, |newline| newline + 1)
             }
-            _ => map.position(at),
+            _ if self.pass.is_mend() && map.remaining_text(line).next().is_none() && !map.has_moved(at) => {
+                return Some(on_its_own_line(typed.trim(), edited, map.position(at)));
+            }
+            // After a word that was changed, it stays in front of what follows.
+            _ => {
+                let (before, after) = (
+                    self.output.floor_char_boundary(at.saturating_sub(1)),
+                    self.output.ceil_char_boundary(at + 1),
+                );
+                let following =
+                    map.untouched(at..after).filter(|_| at > 0 && map.untouched(before..at).is_none());
+                following.map_or(map.position(at), |following| following.start)
+            }
         };
         // A passage that is now alone on its line would take that line along.
         let (before, after) = edited.split_at(position);
@@ -118,6 +160,48 @@ impl Layer {
         let text = if is_alone && !typed.ends_with('\n') { format!("{typed}\n") } else { typed.to_owned() };
         let at_stake = matches!(conversion.kind, ConversionKind::Unsent).then(|| text.clone());
         Some(Placement { at_stake, ..Placement::new(position..position, &text) })
+    }
+
+    /// Each edited list that was sent as one line of HTML, as markdown again.
+    fn place_html_lists(&self, edited: &str, map: &EditMap) -> Vec<Placement> {
+        let sent =
+            self.conversions.iter().find(|found| self.output[found.output.clone()].starts_with("<ol start"));
+        let Some(sent) = sent.filter(|_| self.pass.is_mend()) else { return Vec::new() };
+        let mark = if self.input[sent.input.clone()].contains(')') { ')' } else { '.' };
+        let lists =
+            pattern!(r#"(?m)^([ >]*) <ol start="([0-9]{1,9})"><li>(.*)</li></ol>$"#).captures_iter(edited);
+        let respelt = lists.filter(|list| map.is_edited(&list.get_match().range())).filter_map(|list| {
+            let items = list[3].split("</li><li>").zip(list[2].parse::<u64>().ok()?..);
+            let lines =
+                Vec::from_iter(items.map(|(item, number)| format!("{}{number}{mark} {item}", &list[1])));
+            Some(Placement::new(list.get_match().range(), &lines.join("\n")))
+        });
+        respelt.collect()
+    }
+
+    /// The indents, markers and task boxes of the lines that the edit has added or changed, as the file spells those
+    /// of the nearest line above that was mended to the same.
+    fn place_openings(&self, edited: &str, map: &EditMap) -> Vec<Placement> {
+        let mut spellings: HashMap<String, Vec<(usize, Opening)>> = HashMap::new();
+        for Conversion { input, output, .. } in self.conversions.iter().filter(|_| self.pass.is_mend()) {
+            let start = line_start(&self.output, output.end);
+            let (sent, typed) = (
+                Opening::at(&self.output, start),
+                Opening::at(&self.input, line_start(&self.input, input.end)),
+            );
+            if output.start >= start && output.end <= start + sent.length() {
+                spellings.entry(sent.shape()).or_default().push((map.position(start), typed));
+            }
+        }
+        let lines =
+            lines_within(edited, 0..edited.len()).filter(|line| !spellings.is_empty() && map.is_edited(line));
+        let respelt = lines.filter_map(|line| {
+            let sent = Opening::at(edited, line.start);
+            let known = spellings.get(&sent.shape())?;
+            let (_, typed) = &known[known.partition_point(|(at, _)| *at <= line.start).saturating_sub(1)];
+            Some(Placement::new(line.start..line.start + sent.length(), &sent.spelt_like(typed)))
+        });
+        respelt.collect()
     }
 
     /// The links and images that the edit has added or moved, where the file has a spelling for the address.
@@ -128,6 +212,60 @@ impl Layer {
         let found =
             references(edited, |found| spellings.contains_key(found.address) && map.is_edited(&found.span));
         found.into_iter().map(|found| Placement::new(found.span, spellings[found.address])).collect()
+    }
+}
+
+/// A comment whose line the edit has deleted or written anew, as a block of its own at or below `at`.
+fn on_its_own_line(comment: &str, edited: &str, at: usize) -> Placement {
+    let opens_block = at == 0 || edited[..at].ends_with("\n\n");
+    let start = if opens_block { Some(at) } else { edited[at..].find("\n\n").map(|gap| at + gap + 2) };
+    match start {
+        Some(start) => {
+            let text = format!("{comment}\n\n");
+            Placement { at_stake: Some(text.clone()), ..Placement::new(start..start, &text) }
+        }
+        None => Placement::unproven(edited.len()..edited.len(), format!("\n{comment}\n")),
+    }
+}
+
+/// What stands before the content of a line.
+struct Opening<'t> {
+    indent: &'t str,
+    number: &'t str,
+    marker: &'t str,
+    task: &'t str,
+}
+
+impl<'t> Opening<'t> {
+    fn at(text: &'t str, start: usize) -> Self {
+        let opening =
+            pattern!(r"^([ \t>]*)(?:([0-9]*)([-*+.)] +)(\[[ xX]\] |[☐☑] )?)?").captures(&text[start..]);
+        let part = |nth| opening.as_ref().and_then(|found| found.get(nth)).map_or("", |part| part.as_str());
+        Self { indent: part(1), number: part(2), marker: part(3), task: part(4) }
+    }
+
+    fn length(&self) -> usize {
+        self.indent.len() + self.number.len() + self.marker.len() + self.task.len()
+    }
+
+    /// The same for each line at its level of one list.
+    fn shape(&self) -> String {
+        [self.indent, self.marker, if self.task.is_empty() { "" } else { "task" }].concat()
+    }
+
+    fn spelt_like(&self, typed: &Self) -> String {
+        let task = match self.task {
+            "☐ " if typed.task.starts_with('[') => "[ ] ",
+            "☑ " if typed.task.starts_with('[') => "[x] ",
+            other => other,
+        };
+        [
+            typed.indent,
+            self.number,
+            if self.marker.is_empty() || typed.marker.is_empty() { self.marker } else { typed.marker },
+            task,
+        ]
+        .concat()
     }
 }
 

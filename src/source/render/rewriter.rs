@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use super::layer::ConversionKind;
+use super::{layer::ConversionKind, mend::Mend};
 use crate::{Problem, Result, content::markdown};
 
 pub struct Rewriter<'a> {
@@ -18,8 +18,10 @@ pub struct Changes {
     /// In order, and without overlaps.
     pub replacements: Vec<Replacement>,
     pub problems: Vec<(Range<usize>, Problem)>,
+    pub mends: Vec<Mend>,
 }
 
+#[derive(Clone)]
 pub struct Replacement {
     pub span: Range<usize>,
     pub text: String,

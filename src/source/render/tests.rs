@@ -38,9 +38,9 @@ impl Site {
             self.0.parse(self.1, &format!("---\ntitle: A\ndevto: true\n---\n{body}")).unwrap().unwrap();
         let url = |address| Some(PublicUrl::Known(format!("https://cdn.example/{address}")));
         let resolve = |found: &crate::content::Reference| {
-            Ok(Resolution { url: url(found.address.to_owned()), problem: None })
+            Ok(Resolution { url: url(found.address.to_owned()), ..Resolution::default() })
         };
-        self.0.render(&Arc::new(source), resolve).unwrap()
+        self.0.render(&Arc::new(source), None, resolve).unwrap()
     }
 
     /// The file's body after `from` became `to` on DEV.

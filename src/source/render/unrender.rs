@@ -7,14 +7,16 @@
 use std::collections::HashSet;
 
 use super::{
-    Pass, Rendered,
+    Rendered, footer,
     jekyll::{is_raw_tag, with_raw_tags},
     layer::{ConversionKind, Layer},
+    mend::Held,
+    pass::{Pass, Setting},
     placement::Placement,
 };
 use crate::{
     content::{body_meaning, merge_bodies, skip_blank_lines},
-    source::{project::Project, site::Page},
+    source::project::Project,
     text::{Labels, Merged, spliced},
 };
 
@@ -68,12 +70,34 @@ impl Project {
         edited: &str,
         winner: Winner,
     ) -> String {
-        let page = Page::new(self, &file.source);
-        file.layers.iter().rev().fold(edited.to_owned(), |edited, layer| {
+        self.carry_back_through(&file.layers, file, earlier, edited, winner)
+    }
+
+    fn carry_back_through(
+        &self,
+        layers: &[Layer],
+        file: &Rendered,
+        earlier: Option<&Rendered>,
+        edited: &str,
+        winner: Winner,
+    ) -> String {
+        let held = Held::new([edited]);
+        let mut setting = Setting::new(self, &file.source, Some(&held));
+        setting.better = earlier.into_iter().chain([file]).flat_map(|file| file.better.clone()).collect();
+        layers.iter().rev().fold(edited.to_owned(), |edited, layer| {
             let earlier =
                 earlier.and_then(|earlier| earlier.layers.iter().find(|other| other.pass == layer.pass));
-            layer.unrender(page.as_ref(), earlier, &edited, winner)
+            layer.unrender(&setting, earlier, &edited, winner)
         })
+    }
+
+    /// Whether `edited` still has the footer that `file` was given; `None` if it was given none.
+    pub fn keeps_footer(&self, file: &Rendered, edited: &str) -> Option<bool> {
+        let position = file.layers.iter().position(|layer| layer.pass == Pass::Footer)?;
+        let (layer, later) = (&file.layers[position], &file.layers[position + 1..]);
+        let footer = &layer.output[layer.conversions.first()?.output.clone()];
+        let edited = with_margins_of(&file.content.body, edited);
+        Some(footer::is_in(&self.carry_back_through(later, file, None, &edited, Winner::Edit), footer))
     }
 }
 
@@ -98,22 +122,25 @@ fn with_margins_of(body: &str, edited: &str) -> String {
 }
 
 impl Layer {
-    fn unrender(&self, page: Option<&Page>, earlier: Option<&Self>, edited: &str, winner: Winner) -> String {
+    fn unrender(&self, setting: &Setting, earlier: Option<&Self>, edited: &str, winner: Winner) -> String {
         let mut candidates = match earlier {
             _ if *self.output == *edited => return self.input.to_string(),
+            None if self.pass.is_mend() && self.conversions.is_empty() => return edited.to_owned(),
             // Two ways to wrap one paragraph do not mix.
             Some(earlier) if self.pass == Pass::Unwrap => {
-                return earlier.unrender(page, None, edited, winner);
+                return earlier.unrender(setting, None, edited, winner);
             }
-            Some(earlier) => with_fallback(self.placements(page, edited), earlier.placements(page, edited)),
-            None => self.placements(page, edited),
+            Some(earlier) => {
+                with_fallback(self.placements(setting, edited), earlier.placements(setting, edited))
+            }
+            None => self.placements(setting, edited),
         };
         candidates
             .sort_by_key(|placed| (placed.span.start, !placed.span.is_empty(), !placed.text.ends_with('\n')));
         loop {
             let (chosen, spare) = without_overlaps(candidates);
             let text = spliced(edited, chosen.iter().map(|placed| (placed.span.clone(), &placed.text)));
-            let proofs = self.proofs(page, &text, edited, &chosen);
+            let proofs = self.proofs(setting, &text, edited, &chosen);
             if proofs.iter().all(|&holds| holds) {
                 return if self.pass == Pass::Jekyll { with_raw_tags(&text, &self.input) } else { text };
             }
@@ -127,25 +154,6 @@ impl Layer {
             candidates = reviewed.chain(spare).collect();
             candidates.sort_by_key(|placed| (placed.span.start, !placed.span.is_empty()));
         }
-    }
-
-    /// For each placement, whether the pass turns it back into the text that it stands for.
-    fn proofs(&self, page: Option<&Page>, text: &str, edited: &str, placements: &[Placement]) -> Vec<bool> {
-        let redone = self.pass.run(page, text).replacements;
-        let (mut added, mut removed) = (0, 0);
-        let holds = |placed: &Placement| {
-            let start = placed.span.start + added - removed;
-            (added, removed) = (added + placed.text.len(), removed + placed.span.len());
-            let found = redone.get(redone.partition_point(|found| found.span.end <= start));
-            !placed.needs_proof
-                || found.is_some_and(|found| {
-                    found.span.start <= start
-                        && found.span.end >= start + placed.text.len()
-                        && text[found.span.clone()].trim() == placed.text.trim()
-                        && (self.pass == Pass::Urls || found.text == edited[placed.span.clone()])
-                })
-        };
-        placements.iter().map(holds).collect()
     }
 }
 

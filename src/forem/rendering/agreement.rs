@@ -1,0 +1,114 @@
+//! Whether Forem finds the same blocks as CommonMark.
+
+use super::blocks::{Block, Leaf, blocks_on_dev};
+use crate::{
+    content::{DEEPEST, Element, Form, Tree},
+    text::{lines_within, spliced},
+};
+
+/// Both readings of some neighbouring outermost blocks.
+pub struct Readings {
+    line_starts: Vec<usize>,
+    commonmark: Vec<Block>,
+    dev: Vec<Block>,
+}
+
+impl Readings {
+    pub fn of(tree: &Tree, blocks: &[Element]) -> Self {
+        let start = blocks.first().map_or(0, |first| first.lines().start);
+        let text = &tree.text[start..blocks.last().map_or(0, |last| last.lines().end)];
+        let line_starts =
+            [start].into_iter().chain(text.match_indices('\n').map(|(at, _)| start + at + 1)).collect();
+        // What stands inside an HTML block is no markdown to either.
+        let html = blocks.iter().flat_map(|&block| [block].into_iter().chain(block.descendants()));
+        let html = html.filter(|element| element.form() == Form::HtmlBlock).flat_map(Element::children);
+        let html_lines = html
+            .flat_map(|html| lines_within(&tree.text, html.span()))
+            .filter(|line| line.start - start < text.len());
+        let masked = spliced(text, html_lines.map(|line| (line.start - start..line.end - start, "html")));
+        let mut readings = Self { line_starts, commonmark: Vec::new(), dev: blocks_on_dev(&masked) };
+        blocks.iter().for_each(|&block| readings.add(block, 0));
+        readings
+    }
+
+    pub fn agree(&self) -> bool {
+        self.first_difference().is_none()
+    }
+
+    /// The start of the first line that the two read differently.
+    pub fn first_difference(&self) -> Option<usize> {
+        let [ours, theirs] = [&self.commonmark, &self.dev].map(|blocks| comparable(blocks));
+        let same = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+        let line = ours[same..].iter().chain(&theirs[same..]).find_map(|block| match block {
+            Block::Leaf(_, lines) => Some(*lines.start()),
+            _ => None,
+        });
+        (ours != theirs).then(|| self.line_starts[line.unwrap_or(0)])
+    }
+
+    /// Whether DEV drops a line break at the byte `at`.
+    pub fn is_tight(&self, at: usize) -> bool {
+        let line = self.line_of(at);
+        self.dev
+            .iter()
+            .any(|block| matches!(block, Block::Leaf(Leaf::TightText, lines) if lines.contains(&line)))
+    }
+
+    fn add(&mut self, element: Element, depth: usize) {
+        let leaf = match element.form() {
+            Form::Paragraph | Form::HtmlBlock => Leaf::Text,
+            Form::Heading => Leaf::Heading,
+            Form::Fence | Form::IndentedCode => Leaf::Code,
+            Form::Table => Leaf::Table,
+            Form::Rule => Leaf::Rule,
+            container => {
+                self.commonmark.push(match container {
+                    Form::List(first) => Block::List(first),
+                    Form::Item => Block::Item,
+                    _ => Block::Quote,
+                });
+                element.children().filter(|_| depth < DEEPEST).for_each(|child| self.add(child, depth + 1));
+                return self.commonmark.push(Block::End);
+            }
+        };
+        let span = element.span();
+        self.commonmark.push(Block::Leaf(leaf, self.line_of(span.start)..=self.line_of(span.end)));
+    }
+
+    fn line_of(&self, at: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= at) - 1
+    }
+}
+
+/// Tight text counts as text, and so does HTML that stands right below it.
+fn comparable(blocks: &[Block]) -> Vec<Block> {
+    let mut plain: Vec<Block> = Vec::with_capacity(blocks.len());
+    for block in blocks {
+        match (block, plain.last_mut()) {
+            (Block::Leaf(Leaf::Text | Leaf::TightText, lines), Some(Block::Leaf(Leaf::Text, above)))
+                if above.end() + 1 == *lines.start() =>
+            {
+                *above = *above.start()..=*lines.end();
+            }
+            (Block::Leaf(Leaf::TightText, lines), _) => plain.push(Block::Leaf(Leaf::Text, lines.clone())),
+            _ => plain.push(block.clone()),
+        }
+    }
+    plain
+}
+
+/// Whether `block` is of a shape that both always read alike, which spares most blocks the comparison.
+pub fn is_plain_block(block: Element) -> bool {
+    let is_at_margin = block.lines().start == block.span().start;
+    match block.form() {
+        Form::HtmlBlock | Form::Footnote | Form::Rule => true,
+        Form::Paragraph | Form::Heading => is_at_margin && !block.text().contains('\n'),
+        Form::Fence => {
+            is_at_margin
+                && block.text().starts_with("```")
+                && block.text().matches("```").count() == 2
+                && !block.text().lines().next().is_some_and(|line| line.trim_end().contains(' '))
+        }
+        _ => false,
+    }
+}
