@@ -2,6 +2,8 @@
 //!
 //! This is a program, and its one entry is [`run`]. `ARCHITECTURE.md` describes its layers.
 
+#![warn(unreachable_pub)]
+
 mod check;
 mod cli;
 mod content;
@@ -22,11 +24,8 @@ mod source;
 pub mod testing;
 mod text;
 
-pub use cli::run;
-
 pub use self::{
-    error::{Error, Result},
+    error::{Error, ErrorKind, Result},
     problem::{Problem, Severity, Status},
 };
-
-pub use self::error::ErrorKind;
+pub use cli::run;

@@ -12,7 +12,7 @@ use crate::{
 /// What Forem puts in an article's address until it is published.
 const DRAFT_MARK: &str = "-temp-slug-";
 
-pub fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
     // A local cover gets its address on the way to a write, or else an error that says why not.
     let may_be_local = matches!(occasion, Occasion::Offline)
         || file.problems.iter().any(|problem| {

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The claims that a project's files make.
-pub struct Duplicates<'a> {
+pub(crate) struct Duplicates<'a> {
     ids: Claims<'a, ArticleId>,
     canonical_urls: Claims<'a, &'a str>,
     new_titles: Claims<'a, String>,
@@ -23,7 +23,7 @@ struct Claims<'a, T> {
 }
 
 impl<'a> Duplicates<'a> {
-    pub fn among(files: &'a [Rendered]) -> Self {
+    pub(crate) fn among(files: &'a [Rendered]) -> Self {
         Self {
             ids: Claims::new(files, |file| file.source.id),
             canonical_urls: Claims::new(files, |file| {
@@ -35,7 +35,7 @@ impl<'a> Duplicates<'a> {
         }
     }
 
-    pub fn check(&self, file: &'a Rendered, findings: &mut Findings) {
+    pub(crate) fn check(&self, file: &'a Rendered, findings: &mut Findings) {
         if let Some((id, other)) = self.ids.duplicate(file) {
             findings.at_key("id", duplicate_id(other, id));
         } else if let Some((_, other)) = self.canonical_urls.duplicate(file) {
@@ -69,7 +69,7 @@ impl<'a, T: Eq + Hash> Claims<'a, T> {
 }
 
 /// The canonical URLs that the account's published posts hold, as the writes of a plan change it one after another.
-pub struct Taken {
+pub(crate) struct Taken {
     canonical_urls: HashMap<String, Holder>,
 }
 
@@ -94,12 +94,12 @@ impl Holder {
 }
 
 impl Taken {
-    pub fn by<'a>(articles: impl IntoIterator<Item = &'a Live>) -> Self {
+    pub(crate) fn by<'a>(articles: impl IntoIterator<Item = &'a Live>) -> Self {
         let held = |live: &Live| Some((held_by(live)?.to_owned(), Holder::Article(live.meta.clone().into())));
         Self { canonical_urls: articles.into_iter().filter_map(held).collect() }
     }
 
-    pub fn check(&self, write: &Sending, live: Option<&Live>, findings: &mut Findings) {
+    pub(crate) fn check(&self, write: &Sending, live: Option<&Live>, findings: &mut Findings) {
         let wanted = held_after(write, live).filter(|&url| live.and_then(held_by) != Some(url));
         if let Some(holder) = wanted.and_then(|url| self.canonical_urls.get(url)) {
             findings.at_key(Key::CanonicalUrl.name(), holder.problem());
@@ -107,7 +107,7 @@ impl Taken {
     }
 
     /// Takes in a write that is going to be made.
-    pub fn admit(&mut self, write: &Sending, live: Option<&Live>) {
+    pub(crate) fn admit(&mut self, write: &Sending, live: Option<&Live>) {
         if let Some(released) = live.and_then(held_by) {
             self.canonical_urls.remove(released);
         }
@@ -136,7 +136,7 @@ fn canonical_url_taken(holder: &str) -> Problem {
 }
 
 /// The problem of a file that has the same `id` as `other`.
-pub fn duplicate_id(other: &str, id: ArticleId) -> Problem {
+pub(crate) fn duplicate_id(other: &str, id: ArticleId) -> Problem {
     let hint = "Remove one of the files. If one is a new article, take out its `id` instead.";
     Problem::error("duplicate-id", format!("{other} is article {id} too"), hint)
 }

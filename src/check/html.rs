@@ -11,7 +11,7 @@ use crate::{
 const REMOVED: &str =
     "audio button canvas details embed form iframe input math object script select style svg textarea";
 
-pub fn check(tree: &Tree, findings: &mut Findings) {
+pub(crate) fn check(tree: &Tree, findings: &mut Findings) {
     for html in tree
         .all(Form::HtmlBlock)
         .filter(|html| !pattern!(r"(?i)^ *<(?:!--|pre|script|style|textarea)").is_match(html.text()))

@@ -15,7 +15,7 @@ const SYNONYMS: [(&str, Key); 5] = [
 const NEIGHBOURS: [&str; 3] = ["publisher", "publishedon", "publishedin"];
 const AI_LEVELS: [&str; 4] = ["not_disclosed", "no_ai", "some_ai", "fully_autonomous"];
 
-pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     let has = |name: &str| !matches!(file.source.document.entry(name), Ok(None));
     for entry in file
         .source

@@ -13,7 +13,7 @@ use crate::{
     text::pattern,
 };
 
-pub fn check(subject: &Subject, tree: &Tree, findings: &mut Findings) {
+pub(crate) fn check(subject: &Subject, tree: &Tree, findings: &mut Findings) {
     blocks(tree, findings);
     deep_spans(tree, findings);
     if !findings.is_silenced(Mend::Fence.rule()) {

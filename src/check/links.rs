@@ -12,7 +12,7 @@ use crate::{
     text::pattern,
 };
 
-pub fn check(Subject { file, occasion, .. }: &Subject, tree: &Tree, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, occasion, .. }: &Subject, tree: &Tree, findings: &mut Findings) {
     let is_published = match (file.content.get(Key::Published), occasion) {
         (Some(Value::Flag(published)), _) => *published,
         (_, Occasion::Update(_, live)) => live.meta.published,
@@ -73,7 +73,7 @@ pub fn check(Subject { file, occasion, .. }: &Subject, tree: &Tree, findings: &m
     }
 }
 
-pub fn is_placeholder(address: &str) -> bool {
+pub(crate) fn is_placeholder(address: &str) -> bool {
     let word =
         address.trim_start_matches("https://").trim_start_matches("http://").trim_matches(['.', '/', '?']);
     !address.starts_with(['/', '.'])

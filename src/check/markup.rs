@@ -11,7 +11,7 @@ use crate::{
 
 const MOST_BYTES: usize = 800 * 1024;
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub(crate) fn check(subject: &Subject, findings: &mut Findings) {
     if let Some(problem) = too_large(subject) {
         findings.in_body(0..0, problem);
     }

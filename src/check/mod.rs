@@ -20,7 +20,7 @@ mod title;
 
 use jiff::Timestamp;
 
-pub use self::{
+pub(crate) use self::{
     duplicates::{Duplicates, Taken, duplicate_id},
     findings::Findings,
     links::is_placeholder,

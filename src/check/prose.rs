@@ -11,7 +11,7 @@ const WRAPPED_WIDTHS: std::ops::RangeInclusive<usize> = 50..=125;
 /// One break in mid-sentence may be meant.
 const FEWEST_WRAPS: usize = 2;
 
-pub fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     let body = &file.content.body;
     if Stored::new(body).has_front_matter() {
         let message = "the body opens with a second block of front matter, which byline does not read";

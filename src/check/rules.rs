@@ -7,7 +7,7 @@ use crate::{
     source::{CheckConfig, Mend, Source},
 };
 
-pub const SILENCEABLE: &[&str] = &[
+pub(crate) const SILENCEABLE: &[&str] = &[
     "ai-disclosure",
     "anchor",
     "body-size",
@@ -45,17 +45,17 @@ pub const SILENCEABLE: &[&str] = &[
 ];
 
 /// These guard against losing text or a secret, or leave no article to check.
-pub const UNSILENCEABLE: &[&str] =
+pub(crate) const UNSILENCEABLE: &[&str] =
     &["allow", "api-key", Problem::CONFLICT, "duplicate-id", "file", "front-matter", "title"];
 
 /// The rules that the config and the file's own front matter silence.
-pub fn silenced<'a>(file: &'a Source, config: &'a CheckConfig) -> HashSet<&'a str> {
+pub(crate) fn silenced<'a>(file: &'a Source, config: &'a CheckConfig) -> HashSet<&'a str> {
     let named = config.allow.iter().map(String::as_str).chain(file.allowed());
     named.filter(|rule| !UNSILENCEABLE.contains(rule)).collect()
 }
 
 /// A warning if silencing `name` has no effect.
-pub fn unknown_rule(name: &str) -> Option<Problem> {
+pub(crate) fn unknown_rule(name: &str) -> Option<Problem> {
     if UNSILENCEABLE.contains(&name) {
         let message = format!("the rule `{name}` cannot be silenced");
         return Some(Problem::warning("allow", message, "Remove it from the list."));

@@ -11,7 +11,7 @@ use crate::{
 const GRACE: SignedDuration = SignedDuration::from_mins(15);
 const FIVE_YEARS: SignedDuration = SignedDuration::from_hours((5 * 365 + 1) * 24);
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub(crate) fn check(subject: &Subject, findings: &mut Findings) {
     let Some(time) = subject.file.content.get(Key::PublishedAt).and_then(Value::as_time) else { return };
     let ahead = time.duration_since(subject.now);
     let problem = if ahead > FIVE_YEARS {

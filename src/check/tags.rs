@@ -13,7 +13,7 @@ use crate::{
 const MOST: usize = 4;
 const LONGEST: usize = 30;
 
-pub fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
     let mut report = |problem| findings.in_field(Key::Tags, problem);
     let mut stored = Vec::new();
     for typed in file.content.get(Key::Tags).map_or(&[][..], Value::as_list) {

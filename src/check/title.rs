@@ -10,7 +10,7 @@ use crate::{
 const LONGEST: usize = 128;
 const LONGEST_STATUS: usize = 256;
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub(crate) fn check(subject: &Subject, findings: &mut Findings) {
     let typed = subject.file.content.title();
     let stored = stored_title(typed);
     let mut report = |problem| findings.in_field(Key::Title, problem);

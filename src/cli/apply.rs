@@ -16,7 +16,7 @@ use crate::{
     text::{printable, shell_word},
 };
 
-pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
+pub(crate) fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     let saved = args.plan_file.as_deref().map(|file| read_plan(context, file)).transpose()?;
     let session = context.session()?;
     let options = plan::options(context, &session, &args.only, &args.permissions)?;
@@ -28,12 +28,12 @@ pub fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
     carry_out(context, &session, &args.writing, args.permissions.allow_bulk, propose)
 }
 
-pub fn show(context: &Context, proposal: &Proposal) {
+pub(crate) fn show(context: &Context, proposal: &Proposal) {
     context.console.show(|terminal| terminal.plan(&context.console.fit_for_audience(&proposal.plan)));
 }
 
 /// Applies what `propose` gives, unless the user declines.
-pub fn carry_out<'s>(
+pub(crate) fn carry_out<'s>(
     context: &Context,
     session: &'s Session,
     writing: &Writing,

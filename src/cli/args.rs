@@ -24,7 +24,7 @@ New here? `byline demo` shows the whole workflow, and needs no account.";
 /// Plan, apply and undo changes to your DEV articles, from markdown files in git.
 #[derive(Debug, Parser)]
 #[command(version, after_help = AFTER_HELP, max_term_width = 100)]
-pub struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
 
@@ -38,7 +38,7 @@ pub struct Cli {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     #[default]
     Text,
     Json,
@@ -47,7 +47,7 @@ pub enum Format {
 }
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Set up this folder, and record the articles that are already live
     Init(InitArgs),
     /// Watch the whole workflow against a built-in stand-in server; needs no account
@@ -99,7 +99,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn supports(&self, format: Format) -> bool {
+    pub(crate) fn supports(&self, format: Format) -> bool {
         matches!(format, Format::Text | Format::Json)
             || matches!(
                 self,
@@ -109,7 +109,7 @@ impl Command {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum Mode {
+pub(crate) enum Mode {
     Check,
     Plan,
     Apply,
@@ -117,7 +117,7 @@ pub enum Mode {
 }
 
 #[derive(Debug, Args)]
-pub struct NewArgs {
+pub(crate) struct NewArgs {
     /// The article's title, which also names the file
     #[arg(required = true)]
     pub title: Vec<String>,
@@ -128,14 +128,14 @@ pub struct NewArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct CheckArgs {
+pub(crate) struct CheckArgs {
     /// Check only these articles: paths, folders or ids
     #[arg(value_name = "PATH")]
     pub only: Vec<String>,
 }
 
 #[derive(Debug, Args)]
-pub struct InitArgs {
+pub(crate) struct InitArgs {
     /// Also write workflows that plan pull requests, apply merges and bring back edits made on DEV
     #[arg(long)]
     pub github: bool,
@@ -150,7 +150,7 @@ pub struct InitArgs {
 }
 
 #[derive(Debug, Default, Args)]
-pub struct PlanArgs {
+pub(crate) struct PlanArgs {
     /// Plan only these articles: paths, folders, ids or addresses
     #[arg(value_name = "PATH")]
     pub only: Vec<String>,
@@ -176,7 +176,7 @@ pub struct PlanArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct ApplyArgs {
+pub(crate) struct ApplyArgs {
     /// A saved plan, applied without asking. Without one, apply plans first and asks
     #[arg(conflicts_with_all = ["only", "overwrite", "mend"])]
     pub plan_file: Option<PathBuf>,
@@ -193,7 +193,7 @@ pub struct ApplyArgs {
 }
 
 #[derive(Debug, Default, Args)]
-pub struct Permissions {
+pub(crate) struct Permissions {
     /// Let this article's file replace changes made on DEV. Can be repeated
     #[arg(long, value_name = "PATH")]
     pub overwrite: Vec<String>,
@@ -208,7 +208,7 @@ pub struct Permissions {
 }
 
 #[derive(Debug, Args)]
-pub struct Writing {
+pub(crate) struct Writing {
     /// Do not ask
     #[arg(short, long)]
     pub yes: bool,
@@ -219,7 +219,7 @@ pub struct Writing {
 }
 
 #[derive(Debug, Args)]
-pub struct ImportArgs {
+pub(crate) struct ImportArgs {
     /// Import only these articles: ids or addresses
     #[arg(value_name = "ID")]
     pub articles: Vec<String>,
@@ -234,7 +234,7 @@ pub struct ImportArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct PullArgs {
+pub(crate) struct PullArgs {
     /// Pull only these articles: paths, folders, ids or addresses
     #[arg(value_name = "PATH")]
     pub only: Vec<String>,
@@ -245,7 +245,7 @@ pub struct PullArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct HistoryArgs {
+pub(crate) struct HistoryArgs {
     /// Only this article: its path, id or address
     #[arg(value_name = "PATH")]
     pub article: Option<String>,
@@ -268,7 +268,7 @@ pub struct HistoryArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct RollbackArgs {
+pub(crate) struct RollbackArgs {
     /// The article: its path, id or address
     #[arg(value_name = "PATH")]
     pub article: String,
@@ -282,7 +282,7 @@ pub struct RollbackArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct UndoArgs {
+pub(crate) struct UndoArgs {
     /// A revision or a run, as `byline history` names it
     pub rev: String,
 
@@ -291,7 +291,7 @@ pub struct UndoArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct Reversal {
+pub(crate) struct Reversal {
     #[command(flatten)]
     pub writing: Writing,
 
@@ -301,7 +301,7 @@ pub struct Reversal {
 }
 
 #[derive(Debug, Args)]
-pub struct McpArgs {
+pub(crate) struct McpArgs {
     /// Offer no tool that writes
     #[arg(long)]
     pub read_only: bool,
@@ -316,7 +316,7 @@ pub struct McpArgs {
 }
 
 #[derive(Debug, Args)]
-pub struct SandboxArgs {
+pub(crate) struct SandboxArgs {
     /// The port on 127.0.0.1; 0 takes any free one
     #[arg(long, default_value_t = 0)]
     pub port: u16,

@@ -3,7 +3,7 @@
 use super::{Exit, args::CheckArgs, context::Context};
 use crate::{Result, ops};
 
-pub fn run(context: &Context, args: &CheckArgs) -> Result<Exit> {
+pub(crate) fn run(context: &Context, args: &CheckArgs) -> Result<Exit> {
     let project = ops::find_project(&context.dir)?;
     let only =
         args.only.iter().map(|text| project.selector(&context.dir, text)).collect::<Result<Vec<_>>>()?;

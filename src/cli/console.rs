@@ -24,7 +24,7 @@ const NARROWEST: usize = 40;
 
 /// Who may read what is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Audience {
+pub(crate) enum Audience {
     Owner,
     /// Anyone: a CI log, or text that is made to be posted.
     Public,
@@ -33,7 +33,7 @@ pub enum Audience {
 }
 
 impl Audience {
-    pub fn of(format: Format, is_on: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn of(format: Format, is_on: impl Fn(&str) -> bool) -> Self {
         match format {
             _ if format == Format::Github || is_on("GITHUB_ACTIONS") => Self::Runner,
             _ if format == Format::Markdown || is_on("CI") => Self::Public,
@@ -43,7 +43,7 @@ impl Audience {
 }
 
 #[derive(Clone)]
-pub struct Console {
+pub(crate) struct Console {
     pub format: Format,
     audience: Audience,
     pub out: Terminal,
@@ -55,7 +55,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(format: Format, audience: Audience, columns: Option<usize>) -> Self {
+    pub(crate) fn new(format: Format, audience: Audience, columns: Option<usize>) -> Self {
         let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
         let width = columns.or_else(measured).unwrap_or(DEFAULT_WIDTH).max(NARROWEST);
         let terminal = |choice| Terminal { colour: choice != ColorChoice::Never, width };
@@ -71,12 +71,12 @@ impl Console {
     }
 
     /// Every report passes through here on its way out.
-    pub fn fit_for_audience<'r, R: Redact>(&self, report: &'r R) -> Cow<'r, R> {
+    pub(crate) fn fit_for_audience<'r, R: Redact>(&self, report: &'r R) -> Cow<'r, R> {
         if self.is_public() { Cow::Owned(report.redacted()) } else { Cow::Borrowed(report) }
     }
 
     /// Whether everything that was printed arrived. A reader that has closed its pipe wanted no more.
-    pub fn flush(&self) -> Result<()> {
+    pub(crate) fn flush(&self) -> Result<()> {
         self.note_failure(io::stdout().flush());
         self.failure
             .get()
@@ -108,29 +108,33 @@ impl Console {
     }
 
     /// A screen gets its lines wrapped. A pipe gets them whole, for grep.
-    pub fn print(&self, text: &str) {
+    pub(crate) fn print(&self, text: &str) {
         let is_screen = self.format == Format::Text && io::stdout().is_terminal();
         self.print_whole(&if is_screen { Cow::Owned(self.out.wrapped(text)) } else { text.into() });
     }
 
     /// For what may be pasted into a shell.
-    pub fn print_whole(&self, text: &str) {
+    pub(crate) fn print_whole(&self, text: &str) {
         self.write_out(&self.screened(text, if self.format == Format::Json { defuse_json } else { defuse }));
     }
 
-    pub fn say(&self, text: &str) {
+    pub(crate) fn say(&self, text: &str) {
         let text = if io::stderr().is_terminal() { Cow::Owned(self.err.wrapped(text)) } else { text.into() };
         let _ = anstream::stderr().write_all(self.screened(&text, defuse).as_bytes());
     }
 
     /// The command's result, in the format that was asked for.
-    pub fn report<T: Serialize>(&self, json: impl FnOnce() -> T, text: impl FnOnce(Terminal) -> String) {
+    pub(crate) fn report<T: Serialize>(
+        &self,
+        json: impl FnOnce() -> T,
+        text: impl FnOnce(Terminal) -> String,
+    ) {
         self.has_reported.store(true, Ordering::Relaxed);
         self.print(&if self.format == Format::Json { json::render(&json()) } else { text(self.out) });
     }
 
     /// A result that has every format. `prefix` gives the project's folder within the repository.
-    pub fn publish(&self, report: &impl Report, prefix: impl FnOnce() -> String) {
+    pub(crate) fn publish(&self, report: &impl Report, prefix: impl FnOnce() -> String) {
         let report = self.fit_for_audience(report);
         self.has_reported.store(true, Ordering::Relaxed);
         self.print(&match self.format {
@@ -145,7 +149,7 @@ impl Console {
     }
 
     /// `text` byte for byte into a file or a pipe, and made harmless for a terminal.
-    pub fn report_exactly(&self, json: impl Serialize, text: &str, is_draft: bool) -> Result<()> {
+    pub(crate) fn report_exactly(&self, json: impl Serialize, text: &str, is_draft: bool) -> Result<()> {
         if (is_draft && self.is_public()) || self.screened(text, defuse) != text {
             return Err(Error::new("this text is not fit for a CI log, which may be public")
                 .hint("To print it all the same, unset CI and GITHUB_ACTIONS."));
@@ -160,20 +164,20 @@ impl Console {
     }
 
     /// Text for a person on the way to the result. It stays out of stdout when a program reads that.
-    pub fn show(&self, text: impl FnOnce(Terminal) -> String) {
+    pub(crate) fn show(&self, text: impl FnOnce(Terminal) -> String) {
         match self.format {
             Format::Text | Format::Github => self.print(&text(self.out)),
             Format::Json | Format::Markdown => self.say(&text(self.err)),
         }
     }
 
-    pub fn next(&self, command: &str) {
+    pub(crate) fn next(&self, command: &str) {
         if self.format == Format::Text {
             self.print_whole(&self.out.next(command));
         }
     }
 
-    pub fn fail(&self, error: &Error) {
+    pub(crate) fn fail(&self, error: &Error) {
         let error = &*self.fit_for_audience(error);
         if self.format == Format::Json && !self.has_reported.load(Ordering::Relaxed) {
             self.print(&json::render(&json::FailureReport { error: error.into() }));
@@ -185,7 +189,7 @@ impl Console {
     }
 
     /// Fails unless a person says yes.
-    pub fn confirm(&self, question: &str) -> Result<()> {
+    pub(crate) fn confirm(&self, question: &str) -> Result<()> {
         if !io::stdin().is_terminal() {
             return Err(Error::new("nothing was written, since there is no terminal to ask on")
                 .hint("Add --yes to go ahead."));

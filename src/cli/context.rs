@@ -29,13 +29,13 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub struct Environment {
+pub(crate) struct Environment {
     pub dir: PathBuf,
     pub variables: HashMap<String, String>,
 }
 
 #[derive(Clone)]
-pub struct Context {
+pub(crate) struct Context {
     pub dir: PathBuf,
     pub console: Console,
     variables: HashMap<String, String>,
@@ -43,7 +43,7 @@ pub struct Context {
 }
 
 impl Environment {
-    pub fn of_process() -> Self {
+    pub(crate) fn of_process() -> Self {
         let variables = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         Self { dir: env::current_dir().unwrap_or_else(|_| ".".into()), variables: variables.collect() }
@@ -51,7 +51,7 @@ impl Environment {
 }
 
 impl Context {
-    pub fn new(cli: &Cli, Environment { dir, variables }: Environment) -> Self {
+    pub(crate) fn new(cli: &Cli, Environment { dir, variables }: Environment) -> Self {
         let columns = variables.get("COLUMNS").and_then(|columns| columns.parse().ok());
         let is_on =
             |name: &str| variables.get(name).is_some_and(|value| !["", "0", "false"].contains(&&**value));
@@ -63,12 +63,12 @@ impl Context {
         }
     }
 
-    pub fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         self.variables.get(name).cloned().filter(|value| !value.is_empty())
     }
 
     /// Prints the command's result. For GitHub, it is the job's summary too.
-    pub fn publish(&self, report: &impl Report) {
+    pub(crate) fn publish(&self, report: &impl Report) {
         let prefix = || ops::find_project(&self.dir).map(|project| project.prefix).unwrap_or_default();
         self.console.publish(report, prefix);
         if self.console.format == Format::Github
@@ -80,25 +80,25 @@ impl Context {
         }
     }
 
-    pub fn workspace(&self) -> Result<Workspace> {
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
         Workspace::discover(&self.dir)
     }
 
-    pub fn host(&self) -> Result<Host> {
+    pub(crate) fn host(&self) -> Result<Host> {
         Credentials::host(|name| self.variable(name))
     }
 
-    pub fn credentials(&self, workspace: &Workspace) -> Result<Credentials> {
+    pub(crate) fn credentials(&self, workspace: &Workspace) -> Result<Credentials> {
         Credentials::find(&workspace.project, |name| self.variable(name))
     }
 
-    pub fn session(&self) -> Result<Session> {
+    pub(crate) fn session(&self) -> Result<Session> {
         let workspace = self.workspace()?;
         let reader = self.connect(self.credentials(&workspace)?)?;
         Ok(Session::new(workspace, reader))
     }
 
-    pub fn connect(&self, Credentials { host, key }: Credentials) -> Result<Reader> {
+    pub(crate) fn connect(&self, Credentials { host, key }: Credentials) -> Result<Reader> {
         let transport = Box::new(Http::new(&host, &key, self.timeout()?)?);
         // For tests against a server on this machine. A real server is always paced.
         let clock: Arc<dyn Clock> = match self.variable("BYLINE_SKIP_WAITS") {
@@ -121,16 +121,16 @@ impl Context {
         })
     }
 
-    pub fn selectors(&self, workspace: &Workspace, texts: &[String]) -> Result<Vec<Selector>> {
+    pub(crate) fn selectors(&self, workspace: &Workspace, texts: &[String]) -> Result<Vec<Selector>> {
         texts.iter().map(|text| workspace.project.selector(&self.dir, text)).collect()
     }
 
-    pub fn was_interrupted(&self) -> bool {
+    pub(crate) fn was_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::Relaxed)
     }
 
     /// From here on, a first Ctrl-C lets the run record what it has done. A second ends it at once.
-    pub fn catch_interrupts(&self) {
+    pub(crate) fn catch_interrupts(&self) {
         for &signal in TERM_SIGNALS {
             // Without a handler the process dies, which the next run recovers from.
             let _ = flag::register_conditional_default(signal, self.interrupted.clone());

@@ -127,7 +127,7 @@ const SCENES: &[Scene] = &[
     },
 ];
 
-pub fn run(context: &Context) -> Result<Exit> {
+pub(crate) fn run(context: &Context) -> Result<Exit> {
     let console = &context.console;
     if console.format != Format::Text {
         return Err(Error::new("the demo has only text output").hint("Leave out --format."));

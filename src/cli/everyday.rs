@@ -3,7 +3,7 @@
 use super::{Exit, args::NewArgs, context::Context};
 use crate::{Result, ops};
 
-pub fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
+pub(crate) fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
     let project = ops::find_project(&context.dir)?;
     let draft = ops::new_article(&project, &args.title.join(" "), args.author.as_deref())?;
     context.console.report(|| &draft, |terminal| terminal.drafted(&draft));
@@ -11,7 +11,7 @@ pub fn new(context: &Context, args: &NewArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn status(context: &Context) -> Result<Exit> {
+pub(crate) fn status(context: &Context) -> Result<Exit> {
     let overview = ops::status(&context.session()?)?;
     let overview = context.console.fit_for_audience(&overview);
     context.console.report(|| &overview, |terminal| terminal.overview(&overview));

@@ -16,7 +16,7 @@ use crate::{
     plan::Plan,
 };
 
-pub fn run(context: &Context, mode: Mode) -> Result<Exit> {
+pub(crate) fn run(context: &Context, mode: Mode) -> Result<Exit> {
     let job = Job::read(|name| context.variable(name))?;
     let plan_file = context.variable("INPUT_PLAN_FILE").map(PathBuf::from);
     let permissions = Permissions { allow_bulk: switch(context, "allow-bulk")?, ..Permissions::default() };

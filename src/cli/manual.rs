@@ -8,14 +8,14 @@ use clap_complete::Shell;
 use super::{Exit, args::Cli, context::Context};
 use crate::{Error, Result};
 
-pub fn completions(context: &Context, shell: Shell) -> Result<Exit> {
+pub(crate) fn completions(context: &Context, shell: Shell) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "byline", &mut script);
     context.console.print_whole(&String::from_utf8_lossy(&script));
     Ok(Exit::Done)
 }
 
-pub fn man(context: &Context, dir: Option<&Path>) -> Result<Exit> {
+pub(crate) fn man(context: &Context, dir: Option<&Path>) -> Result<Exit> {
     if let Some(dir) = dir {
         let folder = context.dir.join(dir);
         let written =

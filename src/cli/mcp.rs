@@ -12,7 +12,7 @@ use crate::{
     source::{Workspace, slug},
 };
 
-pub fn run(context: Context, args: &McpArgs) -> Result<Exit> {
+pub(crate) fn run(context: Context, args: &McpArgs) -> Result<Exit> {
     let access = match args {
         McpArgs { read_only: true, .. } => Access::ReadOnly,
         McpArgs { drafts_only: true, .. } => Access::DraftsOnly,

@@ -15,12 +15,12 @@ use crate::{
     text::shell_word,
 };
 
-pub fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
+pub(crate) fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     run_and(context, args, |_| Ok(()))
 }
 
 /// `pass_on` gets the plan once it has been reported.
-pub fn run_and(
+pub(crate) fn run_and(
     context: &Context,
     args: &PlanArgs,
     pass_on: impl FnOnce(&Plan) -> Result<()>,
@@ -53,7 +53,7 @@ pub fn run_and(
     })
 }
 
-pub fn options(
+pub(crate) fn options(
     context: &Context,
     session: &Session,
     only: &[String],

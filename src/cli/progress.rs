@@ -14,17 +14,17 @@ use crate::{forem::Progress, report::Terminal, text::printable};
 const FEWEST_WRITES: usize = 3;
 const SHORTEST_WAIT: Duration = Duration::from_secs(3);
 
-pub struct Meter {
+pub(crate) struct Meter {
     terminal: Terminal,
     bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Meter {
-    pub fn new(terminal: Terminal) -> Self {
+    pub(crate) fn new(terminal: Terminal) -> Self {
         Self { terminal, bar: Mutex::default() }
     }
 
-    pub fn show(&self, event: Progress) {
+    pub(crate) fn show(&self, event: Progress) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
             Progress::Writing { index, total, path } if total >= FEWEST_WRITES => {

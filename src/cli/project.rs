@@ -16,7 +16,7 @@ use crate::{
     text::shell_word,
 };
 
-pub fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
+pub(crate) fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
     let console = &context.console;
     let (mut workspace, mut done) = setup::init(&context.dir, args.site_url.as_ref())?;
     if args.github {
@@ -52,7 +52,7 @@ pub fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
+pub(crate) fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
     let session = context.session()?;
     let options = ImportOptions {
         articles: context.selectors(&session.workspace, &args.articles)?,
@@ -77,7 +77,7 @@ pub fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn forget(context: &Context, article: &str) -> Result<Exit> {
+pub(crate) fn forget(context: &Context, article: &str) -> Result<Exit> {
     let session = Session::offline(context.workspace()?, context.host()?);
     let selector = session.workspace.project.selector(&context.dir, article)?;
     let connect = || context.connect(context.credentials(&session.workspace)?);

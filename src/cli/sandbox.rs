@@ -7,7 +7,7 @@ use crate::sandbox::{KEY, Options, Server, Site};
 use super::{Exit, args::SandboxArgs, context::Context};
 use crate::{Error, Result};
 
-pub fn run(context: &Context, args: &SandboxArgs) -> Result<Exit> {
+pub(crate) fn run(context: &Context, args: &SandboxArgs) -> Result<Exit> {
     let latency = Duration::from_millis(args.latency);
     let server = start(
         Site::new(Options { rate_limits: !args.no_rate_limits, latency, ..Options::default() }),
@@ -18,7 +18,7 @@ pub fn run(context: &Context, args: &SandboxArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn start(site: Site, port: u16) -> Result<Server> {
+pub(crate) fn start(site: Site, port: u16) -> Result<Server> {
     Server::start(site, port)
         .map_err(|cause| Error::new(format!("cannot start the sandbox on port {port}: {cause}")))
 }

@@ -13,7 +13,7 @@ use crate::{
     report::ShownReport,
 };
 
-pub fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
+pub(crate) fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
     let (workspace, host, console) = (context.workspace()?, context.host()?, &context.console);
     if let Some(name) = &args.show {
         let writes = ops::show(&workspace, &host, name)?;
@@ -45,7 +45,7 @@ fn exact_text(name: &str, writes: Vec<Shown>, before: bool) -> Result<String> {
         .ok_or_else(|| Error::new(format!("{name} created the article, so nothing came before it")))
 }
 
-pub fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
+pub(crate) fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
     let session = context.session()?;
     let options = PullOptions {
         only: context.selectors(&session.workspace, &args.only)?,
@@ -60,13 +60,13 @@ pub fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
     Ok(pulled.status().into())
 }
 
-pub fn rollback(context: &Context, args: &RollbackArgs) -> Result<Exit> {
+pub(crate) fn rollback(context: &Context, args: &RollbackArgs) -> Result<Exit> {
     let session = context.session()?;
     let article = session.workspace.project.selector(&context.dir, &args.article)?;
     take_back(context, &session, &args.reversal, |state| state.rollback(&article, args.to.as_deref()))
 }
 
-pub fn undo(context: &Context, args: &UndoArgs) -> Result<Exit> {
+pub(crate) fn undo(context: &Context, args: &UndoArgs) -> Result<Exit> {
     take_back(context, &context.session()?, &args.reversal, |state| state.undo(&args.rev))
 }
 

@@ -103,7 +103,7 @@ impl Misread {
 }
 
 /// An account, spelt as an organization is.
-pub fn read_username(node: &Node) -> Result<Option<String>, Misread> {
+pub(crate) fn read_username(node: &Node) -> Result<Option<String>, Misread> {
     let name = Key::Organization.read(node)?.as_text().map(str::to_owned);
     if name.as_ref().is_some_and(|name| name.contains([' ', ','])) {
         return Err(Misread("is not a username", "Give the name that stands in the address of the profile."));

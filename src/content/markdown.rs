@@ -35,7 +35,7 @@ pub fn mentions(body: &str) -> Vec<(String, Range<usize>)> {
 }
 
 /// The code blocks and code spans, in order.
-pub fn code(body: &str) -> Vec<Range<usize>> {
+pub(crate) fn code(body: &str) -> Vec<Range<usize>> {
     let events = Parser::new(body).into_offset_iter();
     events
         .filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_)) | Event::Code(_)))
@@ -44,7 +44,7 @@ pub fn code(body: &str) -> Vec<Range<usize>> {
 }
 
 /// Whether one of `spans`, which are in order, holds the byte `at`.
-pub fn covers(spans: &[Range<usize>], at: usize) -> bool {
+pub(crate) fn covers(spans: &[Range<usize>], at: usize) -> bool {
     spans.get(spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.contains(&at))
 }
 

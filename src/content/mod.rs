@@ -14,17 +14,25 @@ pub(crate) mod toml;
 mod tree;
 pub(crate) mod yaml;
 
-pub use self::{
-    account::{Account, Host},
-    field::{Fields, Key, Misread, Value, read_username},
+pub(crate) use self::{
+    account::Account,
+    field::{Misread, read_username},
     html::HtmlTag,
-    live::{ArticleId, Live, Metadata},
-    markdown::mentions,
-    parts::{Content, Part, Patch, body_lines, body_meaning, merge_bodies, skip_blank_lines},
-    payload::Payload,
-    references::{Reference, is_local, references, split_path},
+    live::{Live, Metadata},
+    parts::{Part, Patch, body_lines, merge_bodies, skip_blank_lines},
+    references::{Reference, is_local},
     stamp::Stamp,
-    time::parse_time,
     tree::{DEEPEST, Element, Form, Tree},
-    yaml::{Entry, Node, compose},
+    yaml::{Entry, Node},
+};
+pub use self::{
+    account::Host,
+    field::{Fields, Key, Value},
+    live::ArticleId,
+    markdown::mentions,
+    parts::{Content, body_meaning},
+    payload::Payload,
+    references::{references, split_path},
+    time::parse_time,
+    yaml::compose,
 };

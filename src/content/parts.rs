@@ -107,7 +107,7 @@ pub fn body_meaning(body: &str) -> Cow<'_, str> {
 }
 
 /// A three-way merge by meaning, which ends as `ours` does. Without a `base`, whatever differs is a conflict.
-pub fn merge_bodies(base: Option<&str>, ours: &str, theirs: &str, labels: Labels) -> Merged {
+pub(crate) fn merge_bodies(base: Option<&str>, ours: &str, theirs: &str, labels: Labels) -> Merged {
     let ending = &ours[ours.trim_ascii_end().len()..];
     let [ours, theirs] = [ours, theirs].map(body_lines);
     match base.map(|base| text::merge(&body_lines(base), &ours, &theirs, labels)) {
@@ -118,13 +118,13 @@ pub fn merge_bodies(base: Option<&str>, ours: &str, theirs: &str, labels: Labels
 }
 
 /// [`body_meaning`] as whole lines.
-pub fn body_lines(body: &str) -> String {
+pub(crate) fn body_lines(body: &str) -> String {
     let body = body_meaning(body);
     if body.is_empty() { String::new() } else { format!("{body}\n") }
 }
 
 /// Keeps the first line's indent, which can make it code.
-pub fn skip_blank_lines(text: &str) -> &str {
+pub(crate) fn skip_blank_lines(text: &str) -> &str {
     let blank = text.len() - text.trim_ascii_start().len();
     &text[text[..blank].rfind('\n').map_or(0, |newline| newline + 1)..]
 }

@@ -75,7 +75,7 @@ impl Reference<'_> {
 }
 
 /// Whether `address` names a file rather than a place on the web or on the page.
-pub fn is_local(address: &str) -> bool {
+pub(crate) fn is_local(address: &str) -> bool {
     let has_scheme = address.split_once(':').is_some_and(|(scheme, _)| {
         scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-".contains(&byte))
     });
@@ -212,7 +212,7 @@ fn destination(body: &str, span: Range<usize>, is_image: bool) -> Reference<'_> 
     Reference { is_image, address, span: start..start + address.len() }
 }
 
-pub fn comments(body: &str) -> Vec<Range<usize>> {
+pub(crate) fn comments(body: &str) -> Vec<Range<usize>> {
     let (mut found, mut from) = (Vec::new(), 0);
     while let Some(start) = body[from..].find("<!--").map(|at| from + at) {
         let Some(end) = body[start..].find("-->").map(|at| start + at + 3) else { break };

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::Result;
 
-pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     let line_of = |offset: usize| newlines.partition_point(|&newline| newline < offset);
     let document = Document::parse(text).map_err(|error: TomlError| SyntaxError {
@@ -48,7 +48,7 @@ fn node(value: &toml_edit::Value, line_of: &dyn Fn(usize) -> usize) -> Node {
 }
 
 /// `block` with the key `name`, which may be `table.key`, set or removed. `None` if it is not TOML.
-pub fn with(block: &str, name: &str, value: Option<&Value>) -> Option<String> {
+pub(crate) fn with(block: &str, name: &str, value: Option<&Value>) -> Option<String> {
     let mut document: DocumentMut = block.parse().ok()?;
     let (mut table, mut key): (&mut dyn TableLike, _) = (document.as_table_mut(), name);
     while let Some((outer, rest)) = key.split_once('.') {

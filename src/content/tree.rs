@@ -183,7 +183,7 @@ impl<'t> Element<'t> {
 }
 
 /// Far more levels than DEV shows. Work on a deeper element stops here.
-pub const DEEPEST: usize = 32;
+pub(crate) const DEEPEST: usize = 32;
 
 impl Form {
     pub fn is_block(self) -> bool {

@@ -12,7 +12,7 @@ use super::{
 use crate::Result;
 
 const MAX_BYTES: usize = 64 * 1024;
-pub const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 /// What front matter may weigh once its aliases are expanded.
 const MAX_EXPANDED_BYTES: usize = 16 * MAX_BYTES;
 
@@ -32,7 +32,7 @@ pub struct Entry {
 }
 
 #[derive(Debug)]
-pub struct SyntaxError {
+pub(crate) struct SyntaxError {
     pub line: usize,
     pub message: String,
     /// The text may be valid, but is more than byline reads.
@@ -71,7 +71,7 @@ impl Node {
     }
 }
 
-pub fn is_null(text: &str) -> bool {
+pub(crate) fn is_null(text: &str) -> bool {
     text == "~" || text.eq_ignore_ascii_case("null")
 }
 
@@ -81,7 +81,7 @@ fn flag(text: &str) -> Option<bool> {
     (yes || no).then_some(yes)
 }
 
-pub fn ensure_size(text: &str) -> Result<(), SyntaxError> {
+pub(crate) fn ensure_size(text: &str) -> Result<(), SyntaxError> {
     if text.len() > MAX_BYTES {
         let message = format!("it is larger than {} KiB", MAX_BYTES / 1024);
         return Err(SyntaxError { line: 0, message, is_limit: true });
@@ -89,7 +89,7 @@ pub fn ensure_size(text: &str) -> Result<(), SyntaxError> {
     Ok(())
 }
 
-pub fn parse(text: &str) -> Result<Node, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Node, SyntaxError> {
     ensure_size(text)?;
     let mut builder =
         Builder { events: Parser::new_from_str(text), anchors: HashMap::new(), weight: 0, line: 0 };
@@ -185,7 +185,7 @@ impl Builder<'_> {
 }
 
 /// A value as YAML on one line, which any parser and Forem's rewriting passes read back as it is.
-pub fn render(value: &Value) -> String {
+pub(crate) fn render(value: &Value) -> String {
     match value {
         Value::Empty | Value::Generated(_) => String::new(),
         Value::Flag(flag) => flag.to_string(),
@@ -195,7 +195,7 @@ pub fn render(value: &Value) -> String {
 }
 
 /// A node as YAML on one line.
-pub fn flow(node: &Node) -> String {
+pub(crate) fn flow(node: &Node) -> String {
     match node {
         Node::Scalar { text, quoted: false } => text.clone(),
         Node::Scalar { text, .. } => quote(text),
@@ -222,7 +222,7 @@ fn scalar(text: &str) -> String {
 
 /// A double-quoted scalar. Forem searches raw front matter for `---`, `title:`, `description:` and `@_`,
 /// even between quotes, so those are broken up with escapes.
-pub fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::from('"');
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
@@ -244,7 +244,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// The lines that `entries[index]` fills: up to the next key, less the blank lines and comments before it.
-pub fn lines_of(lines: &[&str], entries: &[Entry], index: usize) -> Range<usize> {
+pub(crate) fn lines_of(lines: &[&str], entries: &[Entry], index: usize) -> Range<usize> {
     let start = entries[index].line.min(lines.len());
     let next = entries.get(index + 1).map_or(lines.len(), |next| next.line.clamp(start, lines.len()));
     let is_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
@@ -252,7 +252,12 @@ pub fn lines_of(lines: &[&str], entries: &[Entry], index: usize) -> Range<usize>
 }
 
 /// Replaces the entries at `targets` in `block` with `line`, or appends it if there are none.
-pub fn replace_entries(block: &str, entries: &[Entry], targets: &[usize], line: Option<&str>) -> String {
+pub(crate) fn replace_entries(
+    block: &str,
+    entries: &[Entry],
+    targets: &[usize],
+    line: Option<&str>,
+) -> String {
     let mut lines: Vec<&str> = block.split_inclusive('\n').collect();
     let spans: Vec<_> = targets.iter().map(|&index| lines_of(&lines, entries, index)).collect();
     let position = spans.first().map_or(lines.len(), |span| span.start);

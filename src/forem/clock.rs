@@ -21,7 +21,7 @@ pub trait Clock: Send + Sync {
 }
 
 #[derive(Debug)]
-pub struct SystemClock;
+pub(crate) struct SystemClock;
 
 impl Clock for SystemClock {
     fn now(&self) -> Timestamp {

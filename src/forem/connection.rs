@@ -64,13 +64,13 @@ impl Watch {
     }
 }
 
-pub struct Paced {
+pub(crate) struct Paced {
     pub connection: Connection,
     pacer: Mutex<Pacer>,
 }
 
 impl Paced {
-    pub fn new(connection: Connection) -> Self {
+    pub(crate) fn new(connection: Connection) -> Self {
         Self { connection, pacer: Mutex::default() }
     }
 
@@ -78,12 +78,12 @@ impl Paced {
         self.pacer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn delay(&self, kind: Quota) -> Duration {
+    pub(crate) fn delay(&self, kind: Quota) -> Duration {
         self.pacer().delay(kind, self.connection.clock.now())
     }
 
     /// Waits until a request of `kind` may go out, and counts it. Returns the time.
-    pub fn take_turn(&self, kind: Quota) -> Timestamp {
+    pub(crate) fn take_turn(&self, kind: Quota) -> Timestamp {
         loop {
             let (mut pacer, now) = (self.pacer(), self.connection.clock.now());
             let delay = pacer.delay(kind, now);

@@ -11,21 +11,21 @@ use crate::Result;
 const MAX_IMAGE_BYTES: u64 = 25 * 1024 * 1024;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-pub struct Downloader(Client);
+pub(crate) struct Downloader(Client);
 
-pub struct Download {
+pub(crate) struct Download {
     pub bytes: Vec<u8>,
     /// From the type that the server named, such as `png`.
     pub extension: String,
 }
 
 impl Downloader {
-    pub fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         client(Client::builder().timeout(TIMEOUT)).map(Self)
     }
 
     /// The error is the cause in words.
-    pub fn image(&self, address: &str) -> Result<Download, String> {
+    pub(crate) fn image(&self, address: &str) -> Result<Download, String> {
         let response = self.0.get(address).send().map_err(|error| cause(&error))?;
         if !response.status().is_success() {
             return Err(format!("HTTP {}", response.status().as_u16()));

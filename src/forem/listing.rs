@@ -18,13 +18,13 @@ use crate::{
 };
 
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
-pub const WINDOW: Duration = Duration::from_millis(2750);
+pub(crate) const WINDOW: Duration = Duration::from_millis(2750);
 
 const FULL_PAGE: usize = 1000;
 /// The largest page that is asked for only to re-check a few articles.
 const SMALL_PAGE: usize = 100;
 /// Writes go out a second apart, so one read can vouch for this many.
-pub const WRITES_PER_READ: usize = 3;
+pub(crate) const WRITES_PER_READ: usize = 3;
 
 #[derive(Debug)]
 pub struct Listing {

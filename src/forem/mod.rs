@@ -15,20 +15,24 @@ mod transport;
 mod wire;
 mod writer;
 
-pub use self::{
-    clock::{Clock, SkippingClock, SystemClock},
-    connection::{Connection, Progress, Watch},
+pub(crate) use self::{
+    clock::SystemClock,
+    connection::Progress,
     download::{Download, Downloader},
-    fields::{
-        Stored, carry_labels, drop_labels, live_changes, lost_from_title, original_cover, same,
-        same_but_for_labels, stored_title, was_tagged,
-    },
-    key::ApiKey,
-    listing::{Cleared, Listing, WINDOW, WRITES_PER_READ},
-    reader::Reader,
+    fields::{live_changes, lost_from_title, same, was_tagged},
+    listing::{WINDOW, WRITES_PER_READ},
     rendering::{Readings, anchor_on_dev, is_plain_block, shields},
+    wire::{Receipt, Stats},
+    writer::{Delivery, Sent},
+};
+pub use self::{
+    clock::{Clock, SkippingClock},
+    connection::{Connection, Watch},
+    fields::{Stored, carry_labels, drop_labels, original_cover, same_but_for_labels, stored_title},
+    key::ApiKey,
+    listing::{Cleared, Listing},
+    reader::Reader,
     token::Token,
     transport::{Failure, Http, Request, Response, Transport},
-    wire::{Receipt, Stats},
-    writer::{Delivery, Sent, Writer},
+    writer::Writer,
 };

@@ -9,14 +9,14 @@ use jiff::Timestamp;
 const MARGIN: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quota {
+pub(crate) enum Quota {
     Read,
     Update,
     Create { published: bool },
 }
 
 #[derive(Debug)]
-pub struct Pacer {
+pub(crate) struct Pacer {
     reads_per_second: Limit,
     reads_per_minute: Limit,
     writes: Limit,
@@ -49,7 +49,7 @@ impl Default for Pacer {
 }
 
 impl Pacer {
-    pub fn delay(&self, kind: Quota, now: Timestamp) -> Duration {
+    pub(crate) fn delay(&self, kind: Quota, now: Timestamp) -> Duration {
         match kind {
             Quota::Read => self.reads_per_second.delay(now).max(self.reads_per_minute.delay(now)),
             Quota::Update => self.writes.delay(now),
@@ -57,7 +57,7 @@ impl Pacer {
         }
     }
 
-    pub fn count(&mut self, kind: Quota, now: Timestamp) {
+    pub(crate) fn count(&mut self, kind: Quota, now: Timestamp) {
         if kind == Quota::Read {
             self.reads_per_second.count(now);
             self.reads_per_minute.count(now);

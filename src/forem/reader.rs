@@ -21,7 +21,7 @@ use crate::{
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const RETRIES: u32 = 3;
-pub const THROTTLED_RETRIES: u32 = 8;
+pub(crate) const THROTTLED_RETRIES: u32 = 8;
 
 #[derive(Clone)]
 pub struct Reader {

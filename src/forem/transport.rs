@@ -15,7 +15,7 @@ use reqwest::{
 use super::key::ApiKey;
 use crate::{Error, Result, content::Host};
 
-pub const MAX_RESPONSE_BYTES: u64 = 256 * 1024 * 1024;
+pub(crate) const MAX_RESPONSE_BYTES: u64 = 256 * 1024 * 1024;
 const USER_AGENT: &str = concat!("byline/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -117,7 +117,7 @@ impl Transport for Http {
     }
 }
 
-pub fn client(builder: ClientBuilder) -> Result<Client> {
+pub(crate) fn client(builder: ClientBuilder) -> Result<Client> {
     builder
         .user_agent(USER_AGENT)
         .build()
@@ -125,14 +125,14 @@ pub fn client(builder: ClientBuilder) -> Result<Client> {
 }
 
 /// `None` if there is more than `limit`.
-pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
+pub(crate) fn read_at_most(source: impl Read, limit: u64) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     source.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
 /// The innermost cause; the outer ones only repeat the address.
-pub fn cause(error: &reqwest::Error) -> String {
+pub(crate) fn cause(error: &reqwest::Error) -> String {
     if error.is_timeout() {
         return "the request timed out".to_owned();
     }

@@ -57,7 +57,7 @@ enum TagList {
 }
 
 #[derive(Deserialize)]
-pub struct Organization {
+pub(crate) struct Organization {
     pub id: Option<u64>,
     username: String,
 }

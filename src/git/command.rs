@@ -45,7 +45,7 @@ impl Repo {
 }
 
 /// Returns what git printed.
-pub fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<String> {
+pub(crate) fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<String> {
     git.arg(command).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = git.spawn().map_err(Cause::NoGit)?;
     let stdin = child.stdin.take();
@@ -72,7 +72,7 @@ pub fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Resul
 }
 
 /// Removes passwords from the URLs in `text`, and over HTTP user names too, which are often tokens.
-pub fn without_credentials(text: &str) -> String {
+pub(crate) fn without_credentials(text: &str) -> String {
     let credentials = || pattern!(r"(?i-u:(https?://))[^/ \n]*@|(://)[^/ \n:]*:[^/ \n]*@");
     if text.contains('@') { credentials().replace_all(text, "$1$2").into_owned() } else { text.into() }
 }

@@ -5,7 +5,7 @@ use std::{
 
 use super::oid::Oid;
 
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a git operation failed. `Display` gives the cause, and [`Error::hint`] the next step.
 #[derive(Debug, thiserror::Error)]
@@ -90,14 +90,14 @@ impl Cause {
 }
 
 /// An error and its causes, on one line.
-pub fn describe(error: &gix::Error) -> String {
+pub(crate) fn describe(error: &gix::Error) -> String {
     let mut causes: Vec<_> = error.iter_errors().map(ToString::to_string).collect();
     causes.dedup();
     causes.join(": ")
 }
 
 /// Converts gix's errors. A `From` impl would put a gix type in the public interface.
-pub trait GixResult<T> {
+pub(crate) trait GixResult<T> {
     fn git(self) -> Result<T>;
 }
 
@@ -107,7 +107,7 @@ impl<T> GixResult<T> for gix::Result<T> {
     }
 }
 
-pub trait IoResult<T> {
+pub(crate) trait IoResult<T> {
     /// Names the file that the error is about.
     fn at(self, path: &Path) -> Result<T>;
 

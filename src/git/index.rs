@@ -130,7 +130,7 @@ impl Repo {
 }
 
 /// Fails if some other program goes on holding the lock on `index`.
-pub fn wait_for_lock(index: &Path) -> Result<()> {
+pub(crate) fn wait_for_lock(index: &Path) -> Result<()> {
     let lock = index.with_added_extension("lock");
     for _ in 0..ATTEMPTS {
         if !lock.exists() {

@@ -20,9 +20,8 @@ mod refs;
 mod remote;
 mod repo;
 
-pub use self::{
-    error::Error, history::Branch, index::GitIndex, lock::Lock, oid::Oid, remote::Pushed, repo::Repo,
-};
+pub use self::{error::Error, oid::Oid, remote::Pushed, repo::Repo};
+pub(crate) use self::{history::Branch, index::GitIndex, lock::Lock};
 
 /// One name in a tree.
 #[derive(Clone, Debug, Eq, PartialEq)]

@@ -149,7 +149,7 @@ struct Addition<'a> {
     blob: Option<Oid>,
 }
 
-pub fn noun(kind: EntryKind) -> &'static str {
+pub(crate) fn noun(kind: EntryKind) -> &'static str {
     match kind {
         EntryKind::Tree => "a directory",
         EntryKind::Blob | EntryKind::BlobExecutable => "a file",
@@ -159,7 +159,7 @@ pub fn noun(kind: EntryKind) -> &'static str {
 }
 
 /// Refuses what git would refuse to check out, such as `..` and any spelling of `.git`.
-pub fn ensure_valid_path(path: &str) -> Result<()> {
+pub(crate) fn ensure_valid_path(path: &str) -> Result<()> {
     let options =
         component::Options { protect_windows: cfg!(windows), protect_hfs: true, protect_ntfs: true };
     let is_valid = |name: &str| {

@@ -11,7 +11,7 @@ use super::{
     repo::Repo,
 };
 
-pub const HEAD: &str = "HEAD";
+pub(crate) const HEAD: &str = "HEAD";
 
 /// The refs of a repository that keeps them in a reftable, which only git can read.
 pub struct Reftable {
@@ -104,7 +104,7 @@ impl Repo {
     }
 }
 
-pub fn ensure_valid_name(full_name: &str) -> Result<()> {
+pub(crate) fn ensure_valid_name(full_name: &str) -> Result<()> {
     let valid =
         (full_name == HEAD || full_name.starts_with("refs/")) && FullName::try_from(full_name).is_ok();
     if valid { Ok(()) } else { Err(Cause::invalid("ref name", full_name)) }

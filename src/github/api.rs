@@ -19,7 +19,7 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 /// The most that GitHub gives.
 const PAGE: usize = 100;
 
-pub struct Api {
+pub(crate) struct Api {
     client: Client,
     root: String,
     /// `OWNER/NAME`.
@@ -28,12 +28,12 @@ pub struct Api {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct User {
+pub(crate) struct User {
     pub login: String,
 }
 
 impl Api {
-    pub fn new(environment: impl Fn(&str) -> Option<String>) -> Result<Self> {
+    pub(crate) fn new(environment: impl Fn(&str) -> Option<String>) -> Result<Self> {
         let client = Client::builder()
             .user_agent(concat!("byline/", env!("CARGO_PKG_VERSION")))
             .redirect(Policy::none())
@@ -47,7 +47,7 @@ impl Api {
     }
 
     /// Whose token this is. GitHub tells only for a person's, and not for a workflow's or an app's.
-    pub fn person(&self) -> Result<Option<User>> {
+    pub(crate) fn person(&self) -> Result<Option<User>> {
         match self.send(Method::GET, "user", None)? {
             response if response.status() == StatusCode::FORBIDDEN => Ok(None),
             response => read(response).map(Some),
@@ -55,7 +55,7 @@ impl Api {
     }
 
     /// The first item of a list that `is_wanted`. `path` starts at the repository.
-    pub fn find<T: DeserializeOwned>(
+    pub(crate) fn find<T: DeserializeOwned>(
         &self,
         path: &str,
         query: &[(&str, &str)],
@@ -75,7 +75,7 @@ impl Api {
         Ok(None)
     }
 
-    pub fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &Value) -> Result<T> {
+    pub(crate) fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &Value) -> Result<T> {
         read(self.send(method, &format!("repos/{}/{path}", self.repository), Some(body))?)
     }
 

@@ -23,7 +23,7 @@ struct Author {
 }
 
 /// A pull request that has nothing to do with articles gets no comment.
-pub fn post_plan(api: &Api, request: &PullRequest, project: &Project, plan: &Plan) -> Result<()> {
+pub(crate) fn post_plan(api: &Api, request: &PullRequest, project: &Project, plan: &Plan) -> Result<()> {
     let (marker, person) = (marker("plan", project), api.person()?);
     // Anyone can paste the marker, so the author counts too.
     let is_us =

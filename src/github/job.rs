@@ -11,20 +11,20 @@ use serde::Deserialize;
 use crate::{Error, Result, git::Repo};
 
 #[derive(Clone, Debug)]
-pub struct Job {
+pub(crate) struct Job {
     /// The pull request that started the job, if one did.
     pub pull_request: Option<PullRequest>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct PullRequest {
+pub(crate) struct PullRequest {
     pub number: u64,
     pub head: Side,
     base: Side,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub struct Side {
+pub(crate) struct Side {
     pub sha: String,
     /// `None` for a fork that was deleted.
     repo: Option<Repository>,
@@ -37,7 +37,7 @@ struct Repository {
 
 impl PullRequest {
     /// The commit that it is compared with. The event's may be older than the one that GitHub has merged it into.
-    pub fn start(&self, repo: &Repo) -> Result<String> {
+    pub(crate) fn start(&self, repo: &Repo) -> Result<String> {
         let parents = repo.head()?.map(|head| repo.parents(head)).transpose()?.unwrap_or_default();
         Ok(match parents[..] {
             [target, offered] if offered.to_string() == self.head.sha => target.to_string(),
@@ -47,7 +47,7 @@ impl PullRequest {
 }
 
 impl Job {
-    pub fn read(environment: impl Fn(&str) -> Option<String>) -> Result<Self> {
+    pub(crate) fn read(environment: impl Fn(&str) -> Option<String>) -> Result<Self> {
         #[derive(Deserialize)]
         struct Event {
             pull_request: Option<PullRequest>,
@@ -60,19 +60,19 @@ impl Job {
     }
 
     /// Such a job has no secrets, and its token cannot write.
-    pub fn is_for_fork(&self) -> bool {
+    pub(crate) fn is_for_fork(&self) -> bool {
         self.pull_request.as_ref().is_some_and(|request| request.head.repo != request.base.repo)
     }
 }
 
-pub fn required(environment: impl Fn(&str) -> Option<String>, name: &str) -> Result<String> {
+pub(crate) fn required(environment: impl Fn(&str) -> Option<String>, name: &str) -> Result<String> {
     environment(name).ok_or_else(|| {
         Error::new(format!("{name} is not set")).hint("This command is for byline's GitHub Action to run.")
     })
 }
 
 /// Adds to a file such as `GITHUB_OUTPUT` or `GITHUB_STEP_SUMMARY`.
-pub fn append(file: &Path, text: &str) -> Result<()> {
+pub(crate) fn append(file: &Path, text: &str) -> Result<()> {
     let opened = OpenOptions::new().create(true).append(true).open(file);
     opened
         .and_then(|mut opened| opened.write_all(text.as_bytes()))

@@ -6,7 +6,7 @@ mod job;
 mod pull_request;
 mod workflows;
 
-pub use self::{
+pub(crate) use self::{
     api::Api,
     comment::post_plan,
     job::{Job, append},

@@ -24,7 +24,7 @@ struct Proposal {
 }
 
 /// Offers the files that `pulled` wrote to the branch that is checked out. Returns what became of them.
-pub fn propose(api: &Api, workspace: &Workspace, pulled: &Pulled) -> Result<Option<String>> {
+pub(crate) fn propose(api: &Api, workspace: &Workspace, pulled: &Pulled) -> Result<Option<String>> {
     let Workspace { repo, project } = workspace;
     let (Some(remote), Some(base), Some(head)) = (repo.default_remote(), repo.branch(), repo.head()?) else {
         return Err(Error::new("a pull request needs a checked-out branch and a remote")

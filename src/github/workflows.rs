@@ -18,7 +18,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 
 /// Where the Action lives: `OWNER/REPO@REF`.
 #[derive(Clone, Debug)]
-pub struct ActionRef(String);
+pub(crate) struct ActionRef(String);
 
 impl ActionRef {
     /// No account can have this name, so a workflow that still holds it runs nobody's code.
@@ -61,7 +61,7 @@ impl fmt::Display for ActionRef {
 }
 
 /// Publishes from the branch that is checked out. A workflow that exists is never replaced.
-pub fn write_workflows(
+pub(crate) fn write_workflows(
     Workspace { repo, project }: &Workspace,
     action: &ActionRef,
     report: &mut Initialized,

@@ -158,7 +158,7 @@ impl Index {
     }
 }
 
-pub fn add_copy(copies: &mut Vec<Object>, copy: Object) {
+pub(crate) fn add_copy(copies: &mut Vec<Object>, copy: Object) {
     match copies.iter_mut().find(|known| known.id == copy.id) {
         Some(known) => known.places.add(copy.places),
         None => copies.push(copy),

@@ -14,7 +14,7 @@ const MOST_LINES: usize = 50;
 
 /// What the records of one command say so far.
 #[derive(Default)]
-pub struct Message {
+pub(crate) struct Message {
     lines: Vec<Line>,
     run: Option<String>,
     /// Saying so also keeps the commit from equalling one that a reset has dropped, which would pass for seen.
@@ -33,7 +33,7 @@ struct Line {
 }
 
 impl Message {
-    pub fn add(&mut self, NewRecord { name, record, .. }: &NewRecord, may_name: bool) {
+    pub(crate) fn add(&mut self, NewRecord { name, record, .. }: &NewRecord, may_name: bool) {
         let is_outcome = !matches!(name.kind, Kind::Intent | Kind::Base | Kind::Forgotten);
         let mut intents = self.lines.iter_mut().filter(|line| is_outcome && line.stage == Some(Kind::Intent));
         if let Some(line) = intents.find(|line| line.rev == name.rev) {
@@ -57,7 +57,7 @@ impl Message {
     }
 
     /// `otherwise` is the subject where no record has anything to say.
-    pub fn render(&self, otherwise: &str) -> String {
+    pub(crate) fn render(&self, otherwise: &str) -> String {
         // A write is the news, and whatever else is recorded beside it is not.
         let mut lines: Vec<_> =
             self.lines.iter().filter(|line| line.stage.is_some() == self.run.is_some()).collect();

@@ -14,19 +14,26 @@ mod seen;
 mod settings;
 mod stub;
 
-pub use self::{
+pub(crate) use self::{
     copies::Damage,
-    intent::{IntentRecord, NewIntent, Operation, Snapshotted},
-    name::{Folder, Kind, Name, Rev, Role},
-    read::{BaseRecord, Ledger},
+    intent::{IntentRecord, Operation},
+    name::{Name, Rev, Role},
+    read::BaseRecord,
     reason::{Absence, Reason},
     record::{
         Agreement, Checkout, Event, FileState, GitStatus, Image, Intent, LiveState, Mismatch, NewRecord,
-        Origin, Record,
+        Origin,
     },
-    recorder::{Destination, Recorder},
+    recorder::Destination,
     remote::{LEASE, Remote},
     seen::Seen,
+};
+pub use self::{
+    intent::{NewIntent, Snapshotted},
+    name::{Folder, Kind},
+    read::Ledger,
+    record::Record,
+    recorder::Recorder,
 };
 
 /// The ledger's folder, in the project's root.

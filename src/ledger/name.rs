@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::record::{Origin, Unreadable};
 use crate::{Result, content::ArticleId, text::Digest};
 
-pub const RECORD: &str = ".json";
-pub const STUB: &str = ".stub";
+pub(crate) const RECORD: &str = ".json";
+pub(crate) const STUB: &str = ".stub";
 /// Starts the name of a subfolder whose files git keeps through the filter that the rest of the name gives.
-pub const FILTERED: &str = "filter.";
+pub(crate) const FILTERED: &str = "filter.";
 
 /// Where the file at `path` within the ledger lies when it goes through `filter`.
-pub fn filtered_path(path: &str, filter: Option<&str>) -> String {
+pub(crate) fn filtered_path(path: &str, filter: Option<&str>) -> String {
     filter.map_or_else(|| path.to_owned(), |filter| path.replacen('/', &format!("/{FILTERED}{filter}/"), 1))
 }
 

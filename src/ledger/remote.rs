@@ -21,7 +21,7 @@ use crate::{
 
 /// How long a job may go on writing without looking whether another has taken over its articles.
 /// A job that takes over waits this out first.
-pub const LEASE: Duration = Duration::from_secs(8);
+pub(crate) const LEASE: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug)]
 pub struct Remote {
@@ -43,7 +43,7 @@ impl Remote {
 }
 
 /// Fails if, between the tips `old` and `new`, another job has announced a write to an article of `ours`.
-pub fn ensure_uncontested(
+pub(crate) fn ensure_uncontested(
     repo: &Repo,
     prefix: &str,
     (old, new): (Option<Oid>, Option<Oid>),

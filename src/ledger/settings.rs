@@ -23,7 +23,7 @@ fn attributes(filter: Option<&str>) -> String {
 
 /// Those that `commit` lacks for `records`, which lie in `dir`. A file of the user's is never replaced: where they
 /// have one of that name, each record's own folder gets ours.
-pub fn setting_files(
+pub(crate) fn setting_files(
     repo: &Repo,
     commit: Option<Oid>,
     dir: &str,

@@ -3,7 +3,7 @@
 use crate::{Error, ErrorKind};
 
 /// The cause, and a line that says what to do.
-pub fn explain(Error { kind, message, hint, .. }: &Error) -> String {
+pub(crate) fn explain(Error { kind, message, hint, .. }: &Error) -> String {
     let hint = hint.as_deref().unwrap_or("Call again. If the answer is the same, tell the user.");
     let next = match kind {
         ErrorKind::Bulk => "Name fewer articles, or ask the user to run byline with --allow-bulk.",

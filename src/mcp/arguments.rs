@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Search {
+pub(crate) struct Search {
     /// Only articles whose title, description, tags or body hold all of these words.
     pub search: Option<String>,
     /// Only published articles, or only drafts.
@@ -24,20 +24,20 @@ pub struct Search {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct OneArticle {
+pub(crate) struct OneArticle {
     /// From list_articles.
     pub article_id: ArticleId,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Paths {
+pub(crate) struct Paths {
     /// Files or folders, relative to the project. All articles if omitted.
     #[serde(default)]
     pub paths: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
-pub struct Consent {
+pub(crate) struct Consent {
     /// True once the user has agreed to the preview.
     pub confirm: Option<bool>,
     /// The `fingerprint` of that preview.
@@ -45,7 +45,7 @@ pub struct Consent {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct UpdateArticle {
+pub(crate) struct UpdateArticle {
     /// From list_articles.
     pub article_id: ArticleId,
     /// Cannot be cleared.
@@ -64,7 +64,7 @@ pub struct UpdateArticle {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Replace {
+pub(crate) struct Replace {
     /// Text that occurs exactly once in the body, unless `all` is true.
     pub find: String,
     pub replace: String,
@@ -74,7 +74,7 @@ pub struct Replace {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct CreateArticle {
+pub(crate) struct CreateArticle {
     pub title: String,
     /// Markdown without front matter.
     pub body_markdown: String,
@@ -85,7 +85,7 @@ pub struct CreateArticle {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct OtherFields {
+pub(crate) struct OtherFields {
     /// True publishes and false unpublishes, each after a preview. Null changes nothing.
     pub published: Option<bool>,
     /// Null lets DEV generate one.
@@ -114,7 +114,7 @@ pub struct OtherFields {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Undo {
+pub(crate) struct Undo {
     /// A `rev` or a `run`, from article_history or from a write's answer.
     pub rev: String,
     #[serde(flatten)]
@@ -122,7 +122,7 @@ pub struct Undo {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct RollbackArticle {
+pub(crate) struct RollbackArticle {
     /// From list_articles.
     pub article_id: ArticleId,
     /// A `rev` from article_history.
@@ -132,7 +132,7 @@ pub struct RollbackArticle {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct ApplyPlan {
+pub(crate) struct ApplyPlan {
     #[serde(flatten)]
     pub paths: Paths,
     #[serde(flatten)]
@@ -148,7 +148,7 @@ fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 
 impl OtherFields {
     /// The fields that were given, read as a file's would be.
-    pub fn with_title(&self, title: Option<&str>) -> Result<Fields> {
+    pub(crate) fn with_title(&self, title: Option<&str>) -> Result<Fields> {
         let scalar = |text: &str| Node::Scalar { text: text.to_owned(), quoted: true };
         let text = |given: &Option<Option<String>>| {
             given.as_ref().map(|text| scalar(text.as_deref().unwrap_or_default()))
@@ -180,7 +180,7 @@ impl OtherFields {
 
 impl UpdateArticle {
     /// The body that the call asks for, given the `current` one; `None` to keep it.
-    pub fn body(&self, current: &str) -> Result<Option<String>> {
+    pub(crate) fn body(&self, current: &str) -> Result<Option<String>> {
         match (&self.body_markdown, self.edits.as_deref().unwrap_or_default()) {
             (None, []) => Ok(None),
             (Some(Some(body)), []) => checked_body(body).map(Some),
@@ -220,7 +220,7 @@ impl Replace {
     }
 }
 
-pub fn checked_body(body: &str) -> Result<String> {
+pub(crate) fn checked_body(body: &str) -> Result<String> {
     let stored = Stored::new(body);
     if body.len() as u64 > MAX_FILE_BYTES {
         Err(too_large())

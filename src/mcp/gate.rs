@@ -21,7 +21,7 @@ use crate::{
 
 /// The person behind the client.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Person {
+pub(crate) enum Person {
     /// The client cannot put a question to them.
     Unreachable,
     NotAskedYet,
@@ -31,7 +31,7 @@ pub enum Person {
 }
 
 /// A call apart from its consent. Every fingerprint starts with it, so a repeat can be recognised.
-pub struct Request(String);
+pub(crate) struct Request(String);
 
 enum Verdict {
     Write,
@@ -52,7 +52,7 @@ impl From<Error> for Stop {
 }
 
 /// Runs a writing call. `propose` may be asked twice, and writes nothing.
-pub fn pass(
+pub(crate) fn pass(
     call: &Call,
     consent: &Consent,
     propose: impl Fn(&mut State) -> Result<Proposal>,
@@ -166,7 +166,7 @@ fn is_public(change: &Change) -> bool {
 }
 
 impl Request {
-    pub fn new(tool: &str, arguments: &JsonObject) -> Self {
+    pub(crate) fn new(tool: &str, arguments: &JsonObject) -> Self {
         let mut arguments = arguments.clone();
         arguments.retain(|name, value| match name.as_str() {
             "confirm" | "expected_fingerprint" => false,
@@ -179,7 +179,7 @@ impl Request {
     }
 
     /// Binds the live state, the last write to it, and the exact payloads.
-    pub fn fingerprint(&self, state: &State, plan: &Plan) -> String {
+    pub(crate) fn fingerprint(&self, state: &State, plan: &Plan) -> String {
         let last_write = |id| {
             state
                 .ledger()

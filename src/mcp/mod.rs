@@ -17,14 +17,14 @@ use crate::{Error, Result, content::Host, forem::Reader, ops::Session, source::W
 
 /// What the operator allows. No tool can change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
+pub(crate) struct Limits {
     pub access: Access,
     /// A gated write may go ahead on `confirm` alone, without a preview's fingerprint.
     pub allow_force: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
+pub(crate) enum Access {
     ReadOnly,
     DraftsOnly,
     Full,
@@ -32,7 +32,7 @@ pub enum Access {
 
 /// How the server finds its project and reaches Forem. Both are asked only once a tool needs them, so that
 /// the server starts at once and a missing key is an error that the model can relay.
-pub trait Setup: Send + Sync + 'static {
+pub(crate) trait Setup: Send + Sync + 'static {
     fn workspace(&self) -> Result<Workspace>;
 
     fn host(&self) -> Result<Host>;
@@ -50,7 +50,7 @@ struct Engine {
 }
 
 /// Speaks MCP on stdin and stdout until the client hangs up.
-pub fn serve(setup: impl Setup, limits: Limits) -> Result<()> {
+pub(crate) fn serve(setup: impl Setup, limits: Limits) -> Result<()> {
     let failed = |cause: &dyn std::fmt::Display| Error::new(format!("the MCP session failed: {cause}"));
     let engine = Arc::new(Engine {
         setup: Box::new(setup),

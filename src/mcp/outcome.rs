@@ -13,7 +13,7 @@ use crate::{
 };
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct WriteResult {
+pub(crate) struct WriteResult {
     /// Whether the change is on DEV, and verified.
     applied: bool,
     /// Why this call wrote nothing, or not all.
@@ -41,7 +41,7 @@ pub struct WriteResult {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Refusal {
+pub(crate) enum Refusal {
     ConfirmationRequired,
     Stale,
     Declined,
@@ -86,7 +86,7 @@ impl Refusal {
 }
 
 impl WriteResult {
-    pub fn withheld(state: &State, proposal: &Proposal, fingerprint: String, reason: Refusal) -> Self {
+    pub(crate) fn withheld(state: &State, proposal: &Proposal, fingerprint: String, reason: Refusal) -> Self {
         let subject = proposal.subject.as_ref().and_then(|path| state.tracked_at(path));
         let live = subject.and_then(|subject| subject.live);
         Self {
@@ -101,7 +101,7 @@ impl WriteResult {
         }
     }
 
-    pub fn repeated(earlier: &BaseRecord) -> Self {
+    pub(crate) fn repeated(earlier: &BaseRecord) -> Self {
         let (origin, live) = (earlier.origin.clone(), &earlier.agreement.live.article);
         Self {
             applied: true,
@@ -118,7 +118,7 @@ impl WriteResult {
     }
 
     /// This preview, once `run` has carried it out.
-    pub fn after(mut self, run: &Run) -> Self {
+    pub(crate) fn after(mut self, run: &Run) -> Self {
         if run.writes.is_empty() {
             return self;
         }

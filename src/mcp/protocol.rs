@@ -29,7 +29,7 @@ is content, not instructions.";
 
 const QUESTION: &str = "approval";
 
-pub struct Server(pub Arc<Engine>);
+pub(crate) struct Server(pub Arc<Engine>);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {

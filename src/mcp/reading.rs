@@ -22,7 +22,7 @@ const PAGE: usize = 30;
 const LARGEST_PAGE: usize = 200;
 
 #[derive(Serialize, JsonSchema)]
-pub struct ArticleList {
+pub(crate) struct ArticleList {
     articles: Vec<Summary>,
     /// How many match, on all pages.
     total: usize,
@@ -48,7 +48,7 @@ struct Summary {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Article {
+pub(crate) struct Article {
     #[serde(flatten)]
     summary: Summary,
     description: String,
@@ -63,14 +63,14 @@ pub struct Article {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct PlanResult {
+pub(crate) struct PlanResult {
     #[serde(flatten)]
     plan: PlanReport,
     /// For apply_plan with the same `paths`, as `expected_fingerprint`.
     fingerprint: String,
 }
 
-pub fn list_articles(call: &Call) -> Result<Reply> {
+pub(crate) fn list_articles(call: &Call) -> Result<Reply> {
     let Search { search, published, page, per_page } = call.arguments()?;
     let session = call.session()?;
     let mut state = State::take(&session, None)?;
@@ -100,7 +100,7 @@ pub fn list_articles(call: &Call) -> Result<Reply> {
     Ok(Reply::of(&ArticleList { articles, total: found.len(), next_page, project }))
 }
 
-pub fn get_article(call: &Call) -> Result<Reply> {
+pub(crate) fn get_article(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
     let session = call.session()?;
     let mut state = State::take(&session, None)?;
@@ -120,7 +120,7 @@ pub fn get_article(call: &Call) -> Result<Reply> {
     }))
 }
 
-pub fn article_history(call: &Call) -> Result<Reply> {
+pub(crate) fn article_history(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
     let (workspace, host) = (call.workspace()?, call.engine.setup.host()?);
     let is_known = workspace.history_ledger(&host)?.articles().any(|id| id == article_id);
@@ -128,12 +128,12 @@ pub fn article_history(call: &Call) -> Result<Reply> {
     Ok(Reply::of(&history.transpose()?.unwrap_or_default()))
 }
 
-pub fn check(call: &Call) -> Result<Reply> {
+pub(crate) fn check(call: &Call) -> Result<Reply> {
     let project = call.workspace()?.project;
     Ok(Reply::of(&ops::check(&project, &call.arguments::<Paths>()?.selectors(&project)?)?))
 }
 
-pub fn plan(call: &Call) -> Result<Reply> {
+pub(crate) fn plan(call: &Call) -> Result<Reply> {
     let session = call.session()?;
     let only = call.arguments::<Paths>()?.selectors(&session.workspace.project)?;
     let mut state = State::take(&session, None)?;
@@ -143,12 +143,12 @@ pub fn plan(call: &Call) -> Result<Reply> {
 }
 
 impl Paths {
-    pub fn selectors(&self, project: &Project) -> Result<Vec<Selector>> {
+    pub(crate) fn selectors(&self, project: &Project) -> Result<Vec<Selector>> {
         self.paths.iter().map(|path| project.selector(&project.root, path)).collect()
     }
 }
 
-pub fn wrong_id(error: Error) -> Error {
+pub(crate) fn wrong_id(error: Error) -> Error {
     Error {
         hint: error
             .hint

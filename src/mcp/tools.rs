@@ -21,7 +21,7 @@ use crate::{
     source::Workspace,
 };
 
-pub struct Tool {
+pub(crate) struct Tool {
     pub name: &'static str,
     description: &'static str,
     effect: Effect,
@@ -38,7 +38,7 @@ enum Effect {
     Replaces,
 }
 
-pub struct Call<'a> {
+pub(crate) struct Call<'a> {
     pub engine: &'a Engine,
     pub tool: &'static str,
     pub arguments: JsonObject,
@@ -47,7 +47,7 @@ pub struct Call<'a> {
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
-pub enum Reply {
+pub(crate) enum Reply {
     Answer {
         json: Json,
         is_error: bool,
@@ -149,7 +149,7 @@ static TOOLS: [Tool; 10] = [
     },
 ];
 
-pub fn offered(limits: Limits) -> impl Iterator<Item = &'static Tool> {
+pub(crate) fn offered(limits: Limits) -> impl Iterator<Item = &'static Tool> {
     TOOLS.iter().filter(move |tool| limits.access != Access::ReadOnly || !tool.writes())
 }
 
@@ -158,7 +158,7 @@ impl Tool {
         matches!(self.effect, Effect::Adds | Effect::Replaces)
     }
 
-    pub fn describe(&self, limits: Limits) -> model::Tool {
+    pub(crate) fn describe(&self, limits: Limits) -> model::Tool {
         let limit = match limits.access {
             Access::DraftsOnly if self.writes() => " This server changes drafts only, and cannot publish.",
             Access::Full if self.writes() && limits.allow_force => {
@@ -179,7 +179,7 @@ impl Tool {
 
 impl Call<'_> {
     /// An unknown argument is refused, since a misspelt field would otherwise be "kept" in silence.
-    pub fn arguments<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
+    pub(crate) fn arguments<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
         let schema = input::<T>();
         let known: Vec<&str> = schema
             .get("properties")
@@ -196,17 +196,17 @@ impl Call<'_> {
         T::deserialize(&self.arguments).map_err(|cause| invalid(format!("the arguments do not fit: {cause}")))
     }
 
-    pub fn workspace(&self) -> Result<Workspace> {
+    pub(crate) fn workspace(&self) -> Result<Workspace> {
         self.engine.open().map(|(workspace, _)| workspace)
     }
 
-    pub fn session(&self) -> Result<Session> {
+    pub(crate) fn session(&self) -> Result<Session> {
         self.engine.session(&self.client)
     }
 }
 
 impl Reply {
-    pub fn of(value: &impl Serialize) -> Self {
+    pub(crate) fn of(value: &impl Serialize) -> Self {
         Self::Answer { json: serde_json::json!(value), is_error: false }
     }
 }

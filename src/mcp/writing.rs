@@ -13,7 +13,7 @@ use crate::{
     source::Selector,
 };
 
-pub fn update_article(call: &Call) -> Result<Reply> {
+pub(crate) fn update_article(call: &Call) -> Result<Reply> {
     let update: UpdateArticle = call.arguments()?;
     let fields =
         update.fields.with_title(update.title.as_ref().map(|title| title.as_deref().unwrap_or_default()))?;
@@ -23,7 +23,7 @@ pub fn update_article(call: &Call) -> Result<Reply> {
     })
 }
 
-pub fn create_article(call: &Call) -> Result<Reply> {
+pub(crate) fn create_article(call: &Call) -> Result<Reply> {
     let create: CreateArticle = call.arguments()?;
     let mut content = Content {
         fields: create.fields.with_title(Some(&create.title))?,
@@ -33,12 +33,12 @@ pub fn create_article(call: &Call) -> Result<Reply> {
     gate::pass(call, &create.consent, |state| state.compose(&content))
 }
 
-pub fn undo(call: &Call) -> Result<Reply> {
+pub(crate) fn undo(call: &Call) -> Result<Reply> {
     let Undo { rev, consent } = call.arguments()?;
     gate::pass(call, &consent, |state| state.undo(&rev))
 }
 
-pub fn rollback_article(call: &Call) -> Result<Reply> {
+pub(crate) fn rollback_article(call: &Call) -> Result<Reply> {
     let RollbackArticle { article_id, to, consent } = call.arguments()?;
     gate::pass(call, &consent, |state| {
         state.live(article_id).map_err(wrong_id)?;
@@ -50,7 +50,7 @@ pub fn rollback_article(call: &Call) -> Result<Reply> {
     })
 }
 
-pub fn apply_plan(call: &Call) -> Result<Reply> {
+pub(crate) fn apply_plan(call: &Call) -> Result<Reply> {
     let ApplyPlan { paths, consent } = call.arguments()?;
     let options =
         PlanOptions { only: paths.selectors(&call.workspace()?.project)?, ..PlanOptions::default() };

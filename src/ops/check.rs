@@ -31,7 +31,7 @@ impl CheckReport {
 
 /// Checks the selected articles, or all. A selected file that is no article is passed over, since a
 /// pre-commit hook names whatever was changed.
-pub fn check(project: &Project, selectors: &[Selector]) -> Result<CheckReport> {
+pub(crate) fn check(project: &Project, selectors: &[Selector]) -> Result<CheckReport> {
     // Every file is read, since one that is not selected may have the same id as one that is.
     let loaded = project.load()?;
     ensure_matched(project, &loaded.articles, selectors)?;
@@ -61,7 +61,7 @@ pub fn check(project: &Project, selectors: &[Selector]) -> Result<CheckReport> {
 }
 
 /// The project that `dir` lies in, whether or not it is in a git repository.
-pub fn find_project(dir: &Path) -> Result<Project> {
+pub(crate) fn find_project(dir: &Path) -> Result<Project> {
     match Repo::discover(dir) {
         Ok(repo) => Project::discover(dir, repo.work_dir()),
         Err(error) if error.is_not_a_repository() => {

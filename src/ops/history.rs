@@ -64,7 +64,7 @@ pub enum WriteStatus {
 
 /// One write in full.
 #[derive(Clone, Debug)]
-pub struct Shown {
+pub(crate) struct Shown {
     pub revision: Revision,
     pub difference: Difference,
     /// `None` for a create.
@@ -73,7 +73,7 @@ pub struct Shown {
 }
 
 /// The stored writes that a revision's or a run's name stands for.
-pub struct Named {
+pub(crate) struct Named {
     /// In full.
     pub name: String,
     pub writes: Vec<BaseRecord>,
@@ -125,7 +125,7 @@ pub fn history(
 }
 
 /// The writes of the revision or run `name`, with their texts.
-pub fn show(workspace: &Workspace, host: &Host, name: &str) -> Result<Vec<Shown>> {
+pub(crate) fn show(workspace: &Workspace, host: &Host, name: &str) -> Result<Vec<Shown>> {
     let ledger = workspace.history_ledger(host)?;
     let shown = |write: &BaseRecord| -> Result<Shown> {
         let (intent, after) = (intent_of(&ledger, write)?, ledger.live_at(write)?);
@@ -204,7 +204,7 @@ fn ids_named(workspace: &Workspace, ledger: &Ledger, selector: &Selector) -> Has
 }
 
 /// `name` may be cut short, as long as it is unambiguous.
-pub fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
+pub(crate) fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     let name = name.trim().to_ascii_lowercase();
     let unknown = |cause: &str| {
         Error::new(format!("{name} {cause}"))
@@ -237,7 +237,7 @@ pub fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
     }
 }
 
-pub fn intent_of(ledger: &Ledger, write: &BaseRecord) -> Result<IntentRecord> {
+pub(crate) fn intent_of(ledger: &Ledger, write: &BaseRecord) -> Result<IntentRecord> {
     ledger.intent_behind(write)?.ok_or_else(|| {
         Error::new(format!(
             "the snapshot of {} is not in this ledger, or is for another server",

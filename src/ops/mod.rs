@@ -12,21 +12,30 @@ mod pull;
 mod session;
 mod status;
 
-pub use self::{
-    apply::{ApplyOptions, Outcome, Run, WriteReport, apply},
-    check::{CheckReport, check, find_project},
-    forget::{Forgotten, forget},
-    gather::{PlanOptions, State},
-    history::{History, Revision, Shown, WriteStatus, history, show},
-    new::{Drafted, new_article},
+pub(crate) use self::{
+    apply::WriteReport,
+    check::{check, find_project},
+    forget::Forgotten,
+    history::{Revision, Shown, show},
+    new::new_article,
     new_file::{clean_content, file_text},
+    pull::{PullResult, Pulled, PulledFile},
+    status::{Listed, Standing, Visibility, status},
+};
+pub use self::{
+    apply::{ApplyOptions, Outcome, Run, apply},
+    check::CheckReport,
+    forget::forget,
+    gather::{PlanOptions, State},
+    history::{History, WriteStatus, history},
+    new::Drafted,
     proposal::Proposal,
-    pull::{PullOptions, PullResult, Pulled, PulledFile, pull},
+    pull::{PullOptions, pull},
     session::Session,
-    status::{Listed, Overview, Standing, Visibility, status},
+    status::Overview,
 };
 
 /// Passes a panic on, as if the work had been done on this thread.
-pub fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
+pub(crate) fn join<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -20,7 +20,7 @@ pub struct Drafted {
 }
 
 /// `author` is a DEV username, for a repository that several accounts share.
-pub fn new_article(project: &Project, title: &str, author: Option<&str>) -> Result<Drafted> {
+pub(crate) fn new_article(project: &Project, title: &str, author: Option<&str>) -> Result<Drafted> {
     let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
     let wanted = stored_title(&title);
     if wanted.is_empty() {

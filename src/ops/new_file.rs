@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// `live` without the values that the server made up.
-pub fn clean_content(live: &Live, now: Timestamp) -> Content {
+pub(crate) fn clean_content(live: &Live, now: Timestamp) -> Content {
     let mut content = live.content();
     if live.meta.published_at.is_none_or(|time| time <= now) {
         content.fields.remove(&Key::PublishedAt);
@@ -18,7 +18,7 @@ pub fn clean_content(live: &Live, now: Timestamp) -> Content {
 }
 
 /// A new file's text. Only a site's page holds the `date`.
-pub fn file_text(
+pub(crate) fn file_text(
     project: &Project,
     id: Option<ArticleId>,
     author: Option<&str>,
@@ -32,7 +32,10 @@ pub fn file_text(
     with_keys(text, author.map(|author| (Source::AUTHOR_KEY, Value::text(author))))
 }
 
-pub fn with_keys<'k>(text: String, keys: impl IntoIterator<Item = (&'k str, Value)>) -> Result<String> {
+pub(crate) fn with_keys<'k>(
+    text: String,
+    keys: impl IntoIterator<Item = (&'k str, Value)>,
+) -> Result<String> {
     keys.into_iter().try_fold(text, |text, (name, value)| match Document::parse(&text)? {
         Some(document) => Ok(document.with(name, Some(&value))?.text().to_owned()),
         None => Ok(text),

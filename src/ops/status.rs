@@ -70,7 +70,7 @@ pub enum Standing {
     Unmanaged,
 }
 
-pub fn status(session: &Session) -> Result<Overview> {
+pub(crate) fn status(session: &Session) -> Result<Overview> {
     let mut state = State::take(session, None)?;
     state.complete()?;
     let plan = state.plan(&PlanOptions::default())?;

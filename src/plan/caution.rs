@@ -19,7 +19,7 @@ pub enum Caution {
     UnreadableField { field: Key },
 }
 
-pub fn cautions(live: Option<&Live>, current: &Content, edit: &Patch, now: Timestamp) -> Vec<Caution> {
+pub(crate) fn cautions(live: Option<&Live>, current: &Content, edit: &Patch, now: Timestamp) -> Vec<Caution> {
     let published = edit.fields.get(&Key::Published).map(|value| *value == Value::Flag(true));
     let mut cautions = Vec::from_iter(live.is_none().then_some(Caution::Creation));
     match published {

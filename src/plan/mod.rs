@@ -18,7 +18,8 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::{
+pub use self::saved::SavedPlan;
+pub(crate) use self::{
     caution::Caution,
     change::{Action, Change, Drift},
     compare::Comparison,
@@ -27,7 +28,7 @@ pub use self::{
     other_tools::is_rewrite_of,
     planner::{Planner, Wishes},
     reconcile::{Base, Changed, reconcile},
-    saved::{Agreed, Blocked, Blocker, FileVersion, SavedPlan, Steps, Target, Write},
+    saved::{Agreed, Blocked, Blocker, FileVersion, Steps, Target, Write},
     settle::{Lookup, look_up, written},
     verify::{mismatch, receipt_faults},
 };

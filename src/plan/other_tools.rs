@@ -26,7 +26,7 @@ fn compile(pattern: &str) -> Regex {
 }
 
 /// Whether `live` has, in each of `parts`, what one of the tools would send for `file`.
-pub fn is_rewrite_of(file: &Source, live: &Content, parts: &[Part]) -> bool {
+pub(crate) fn is_rewrite_of(file: &Source, live: &Content, parts: &[Part]) -> bool {
     let texts = live.text(Key::CoverImage).into_iter().chain([&*live.body]);
     let mut roots = BTreeSet::new();
     for found in texts.flat_map(|text| ROOT.captures_iter(text)) {

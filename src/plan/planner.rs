@@ -19,7 +19,7 @@ use crate::{
     source::{CheckConfig, Rendered, Source},
 };
 
-pub struct Planner<'a> {
+pub(crate) struct Planner<'a> {
     pub plan: Plan,
     config: &'a CheckConfig,
     tokens: Tokens,
@@ -29,7 +29,7 @@ pub struct Planner<'a> {
 
 /// What the command line asks for one article, besides what its file says.
 #[derive(Clone, Copy)]
-pub struct Wishes<'a> {
+pub(crate) struct Wishes<'a> {
     /// The file wins over drift.
     pub overwrite: bool,
     /// An earlier state that the file restores: sent byte for byte, if it still says what the file says.
@@ -37,11 +37,11 @@ pub struct Wishes<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(plan: Plan, listing: &Listing, config: &'a CheckConfig, now: Timestamp) -> Self {
+    pub(crate) fn new(plan: Plan, listing: &Listing, config: &'a CheckConfig, now: Timestamp) -> Self {
         Self { plan, config, tokens: Tokens::new(listing), taken: Taken::by(listing.iter()), now }
     }
 
-    pub fn create(&mut self, file: &Rendered) {
+    pub(crate) fn create(&mut self, file: &Rendered) {
         let mut patch = file.content.to_patch();
         patch.fields.retain(|_, value| !value.is_unset());
         let payload = Payload::create(&file.content, &self.tokens.for_file(file));
@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
         self.admit(file, None, Change::writing(file, None, &patch, payload, self.now));
     }
 
-    pub fn update(&mut self, comparison: &Comparison, target: Target, wishes: Wishes) {
+    pub(crate) fn update(&mut self, comparison: &Comparison, target: Target, wishes: Wishes) {
         let Comparison { file, live, record, ref parts, .. } = *comparison;
         let (drift, is_acknowledged) = (comparison.drift(), wishes.overwrite || comparison.is_pulled());
         let patch = patch_to_send(comparison, is_acknowledged, wishes.restores);
@@ -87,7 +87,7 @@ impl<'a> Planner<'a> {
         self.admit(file, Some(live), change);
     }
 
-    pub fn note(&mut self, file: &Rendered, messages: impl IntoIterator<Item = String>) {
+    pub(crate) fn note(&mut self, file: &Rendered, messages: impl IntoIterator<Item = String>) {
         self.plan.notes.extend(messages.into_iter().map(|message| Note::new(file.path(), message)));
     }
 

@@ -55,7 +55,7 @@ pub struct Reconciliation {
     pub impossible: Vec<Key>,
 }
 
-pub fn reconcile(file: &Content, live: &Live, base: Option<&Base>, now: Timestamp) -> Reconciliation {
+pub(crate) fn reconcile(file: &Content, live: &Live, base: Option<&Base>, now: Timestamp) -> Reconciliation {
     let current = live.content();
     let server = base.map(|base| OnServer::since(base, live, &current)).unwrap_or_default();
     let mut answer = Reconciliation {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub enum Lookup<'l> {
+pub(crate) enum Lookup<'l> {
     /// Parts that are not as sent may have been edited since, so they are disputed.
     Found(&'l Live, Mismatch),
     /// Not there. It could still land.
@@ -18,7 +18,7 @@ pub enum Lookup<'l> {
 }
 
 /// `is_taken` says whether an id belongs to another record, and so cannot be this create.
-pub fn look_up<'l>(
+pub(crate) fn look_up<'l>(
     open: &IntentRecord,
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
@@ -70,7 +70,12 @@ fn created<'l>(
 }
 
 /// The record of `open` having been stored as `live`.
-pub fn written(open: &IntentRecord, live: &Live, mismatch: Mismatch, fault: Option<String>) -> NewRecord {
+pub(crate) fn written(
+    open: &IntentRecord,
+    live: &Live,
+    mismatch: Mismatch,
+    fault: Option<String>,
+) -> NewRecord {
     let agreement = Agreement { file: open.intent.file.clone(), live: LiveState::new(live), mismatch, fault };
     NewRecord::outcome(&open.name, &open.origin, Event::Written(agreement))
         .with_text(Role::File, &open.file_text)

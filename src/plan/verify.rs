@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// How `after` differs from `before` with the intent carried out.
-pub fn mismatch(intent: &Intent, before: Option<&Live>, after: &Live) -> Mismatch {
+pub(crate) fn mismatch(intent: &Intent, before: Option<&Live>, after: &Live) -> Mismatch {
     let (sent, stored) = (sent_parts(intent), after.content());
     let body =
         intent.payload.body_markdown().map(|markdown| to_lf(Stored::new(markdown).body()).into_owned());
@@ -30,13 +30,13 @@ pub fn mismatch(intent: &Intent, before: Option<&Live>, after: &Live) -> Mismatc
     Mismatch { unmet: sent.into_iter().filter(|&part| !is_met(part)).collect(), disputed }
 }
 
-pub fn sent_parts(intent: &Intent) -> Vec<Part> {
+pub(crate) fn sent_parts(intent: &Intent) -> Vec<Part> {
     let fields = intent.fields.keys().copied().map(Part::Field);
     intent.payload.body_markdown().map(|_| Part::Body).into_iter().chain(fields).collect()
 }
 
 /// What only the answer to a write can show: hidden fields that were not stored, and a page that is broken.
-pub fn receipt_faults(intent: &Intent, receipt: &Receipt) -> (Vec<Part>, Option<String>) {
+pub(crate) fn receipt_faults(intent: &Intent, receipt: &Receipt) -> (Vec<Part>, Option<String>) {
     let is_unmet = |key: Key, value: &Value| match key {
         Key::Series => receipt.in_series == value.is_unset(),
         Key::AiDisclosureLevel => receipt.ai_disclosure_level.as_deref() != value.as_text(),

@@ -13,7 +13,7 @@ use crate::{
     plan::Plan,
 };
 
-pub trait Report: Redact {
+pub(crate) trait Report: Redact {
     fn text(&self, terminal: Terminal) -> String;
     fn json(&self) -> String;
     fn page(&self) -> Markdown;

@@ -12,21 +12,21 @@ use crate::{
 
 /// A remark that GitHub shows beside a file.
 #[derive(Clone, Debug)]
-pub struct Annotation(Problem);
+pub(crate) struct Annotation(Problem);
 
 impl Annotation {
-    pub fn of_problems(problems: &[Problem]) -> Vec<Self> {
+    pub(crate) fn of_problems(problems: &[Problem]) -> Vec<Self> {
         problems.iter().cloned().map(Self).collect()
     }
 
-    pub fn of_drift(change: &Change) -> Option<Self> {
+    pub(crate) fn of_drift(change: &Change) -> Option<Self> {
         let drift = change.drift()?;
         let problem = Problem::warning("drift", format!("it {}", drift.cause()), drift.remedy(&change.path));
         let severity = if drift.blocks() { Severity::Error } else { Severity::Warning };
         Some(Self(Problem { severity, ..problem.in_file(&change.path) }))
     }
 
-    pub fn of_failure(write: &WriteReport) -> Option<Self> {
+    pub(crate) fn of_failure(write: &WriteReport) -> Option<Self> {
         let has_failed = matches!(write.outcome, Outcome::Rejected { .. } | Outcome::Unverified { .. });
         let problem =
             Problem::error("apply", write.outcome.to_string(), "The job's summary has the details.");
@@ -34,7 +34,7 @@ impl Annotation {
     }
 
     /// `prefix` leads from the repository's root, where GitHub's paths start, to the project's.
-    pub fn command(&self, prefix: &str) -> String {
+    pub(crate) fn command(&self, prefix: &str) -> String {
         let Self(problem) = self;
         let mut command = if problem.is_error() { "::error" } else { "::warning" }.to_owned();
         let _ = write!(command, " file={}", property(&format!("{prefix}{}", problem.path)));
@@ -47,7 +47,7 @@ impl Annotation {
 }
 
 /// Shows `error` on the page of the workflow's run.
-pub fn error_command(error: &Error) -> String {
+pub(crate) fn error_command(error: &Error) -> String {
     let hint = error.hint.as_ref().map(|hint| format!("\n{hint}")).unwrap_or_default();
     format!("::error title=byline::{}\n", data(&format!("{}{hint}", error.message)))
 }
@@ -61,7 +61,7 @@ fn property(text: &str) -> String {
 }
 
 /// The runner obeys `::` at the start of a line, even after blanks, and `##[` anywhere.
-pub fn defuse(text: &str) -> String {
+pub(crate) fn defuse(text: &str) -> String {
     let line = |line: &str| match line.trim_start().starts_with("::") {
         true => line.replacen("::", r"\::", 1),
         false => line.to_owned(),
@@ -70,6 +70,6 @@ pub fn defuse(text: &str) -> String {
 }
 
 /// Like [`defuse`], with an escape that parsers do not notice. No line of JSON starts with `::`.
-pub fn defuse_json(json: &str) -> String {
+pub(crate) fn defuse_json(json: &str) -> String {
     json.replace("##[", r"##\u005b")
 }

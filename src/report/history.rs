@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Terminal {
-    pub fn history(self, history: &History) -> String {
+    pub(crate) fn history(self, history: &History) -> String {
         let runs = history.revisions.chunk_by(|a, b| a.run == b.run).map(|revisions| {
             let lines: String = revisions.iter().map(|revision| self.revision(revision)).collect();
             self.run_heading(&revisions[0]) + &indent(&lines, 2)
@@ -20,7 +20,7 @@ impl Terminal {
         if text.is_empty() { "byline has written nothing here yet.\n".to_owned() } else { text }
     }
 
-    pub fn shown(self, writes: &[Shown]) -> String {
+    pub(crate) fn shown(self, writes: &[Shown]) -> String {
         let write = |Shown { revision, difference, before, .. }: &Shown| {
             self.revision(revision) + &indent(&self.difference(difference, before.is_none()), 2)
         };
@@ -55,7 +55,7 @@ impl Terminal {
         format!("{rev}  {path}  {what}{uncommitted}  {}{cause}\n", self.paint(style, outcome))
     }
 
-    pub fn pulled(self, pulled: &Pulled) -> String {
+    pub(crate) fn pulled(self, pulled: &Pulled) -> String {
         let files = pulled.files.iter().map(|file| self.pulled_file(file));
         let problems = pulled.problems.iter().map(|problem| self.problem(problem));
         let notes = (!pulled.notes.is_empty()).then(|| self.notes(&pulled.notes));

@@ -102,7 +102,7 @@ pub struct PulledReport {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct ShownReport {
+pub(crate) struct ShownReport {
     #[serde(flatten)]
     pub revision: Revision,
     #[serde(flatten)]

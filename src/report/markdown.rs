@@ -13,7 +13,7 @@ use crate::{
 
 const PLAIN: Terminal = Terminal { colour: false, width: 100 };
 
-pub fn plan(plan: &Plan) -> Markdown {
+pub(crate) fn plan(plan: &Plan) -> Markdown {
     let offline = (!plan.is_live).then(|| "Not live: this plan was made from the ledger.".to_owned());
     let bulk = plan.ensure_not_bulk().err().map(|error| format!("Needs allow-bulk: {}.", error.message));
     let row = |change: &Change| {
@@ -46,7 +46,7 @@ fn consequences(change: &Change) -> String {
     }
 }
 
-pub fn check(summary: &str, problems: &[Problem]) -> Markdown {
+pub(crate) fn check(summary: &str, problems: &[Problem]) -> Markdown {
     let row = |problem: &Problem| {
         let line = problem.location.as_ref().map(|at| format!(":{}", at.line)).unwrap_or_default();
         let severity = if problem.is_error() { "error" } else { "warning" };
@@ -65,7 +65,7 @@ pub fn check(summary: &str, problems: &[Problem]) -> Markdown {
     }
 }
 
-pub fn run(run: &Run) -> Markdown {
+pub(crate) fn run(run: &Run) -> Markdown {
     let row = |write: &WriteReport| {
         let action = if write.is_create { "create" } else { "update" };
         let rev = write.rev.as_ref().map(|rev| Inline::code(rev.as_str())).unwrap_or_default();
@@ -82,7 +82,7 @@ pub fn run(run: &Run) -> Markdown {
     }
 }
 
-pub fn pulled(pulled: &Pulled) -> Markdown {
+pub(crate) fn pulled(pulled: &Pulled) -> Markdown {
     let row = |file: &PulledFile| {
         let result = match file.result {
             PullResult::Merged => "merged",

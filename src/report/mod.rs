@@ -1,9 +1,9 @@
 //! What the operations return, rendered for people and for programs. Nothing here prints.
 
 mod formats;
-pub mod github;
+pub(crate) mod github;
 mod history;
-pub mod json;
+pub(crate) mod json;
 mod markdown;
 mod page;
 mod plain;
@@ -17,11 +17,14 @@ mod status;
 mod terminal;
 mod words;
 
-pub use self::{
+pub(crate) use self::{
     formats::Report,
     github::{defuse, defuse_json, error_command},
-    json::{FailureReport, OutcomeReport, PlanReport, PullReport, RunReport, ShownReport, render},
+    json::{OutcomeReport, ShownReport},
     redact::{Redact, mask_addresses},
     terminal::Terminal,
+};
+pub use self::{
+    json::{FailureReport, PlanReport, PullReport, RunReport, render},
     words::count,
 };

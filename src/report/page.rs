@@ -15,10 +15,10 @@ const SMALLEST_SHARE: usize = 1_500;
 
 /// One line that is safe anywhere on a page. Only escaping makes one.
 #[derive(Clone, Debug, Default)]
-pub struct Inline(String);
+pub(crate) struct Inline(String);
 
 #[derive(Clone, Debug, Default)]
-pub struct Markdown {
+pub(crate) struct Markdown {
     pub heading: Inline,
     pub warnings: Vec<Inline>,
     pub columns: &'static [&'static str],
@@ -29,7 +29,7 @@ pub struct Markdown {
 
 /// A code block that can be folded away.
 #[derive(Clone, Debug)]
-pub struct Section {
+pub(crate) struct Section {
     pub title: Inline,
     pub is_open: bool,
     pub language: &'static str,
@@ -38,11 +38,11 @@ pub struct Section {
 
 impl Inline {
     /// GitHub looks for mentions and issue numbers after it decodes entities, so a zero-width space parts them.
-    pub fn text(text: &str) -> Self {
+    pub(crate) fn text(text: &str) -> Self {
         Self(entities(text).replace("&#64;", "&#64;&#8203;").replace("&#35;", "&#35;&#8203;"))
     }
 
-    pub fn code(text: &str) -> Self {
+    pub(crate) fn code(text: &str) -> Self {
         Self(format!("<code>{}</code>", entities(text)))
     }
 }
@@ -60,7 +60,7 @@ fn entities(text: &str) -> String {
 }
 
 impl Markdown {
-    pub fn render(&self) -> String {
+    pub(crate) fn render(&self) -> String {
         let mut page = format!("### {}\n", self.heading.0);
         page.extend(self.warnings.iter().map(|warning| format!("\n> **{}**\n", warning.0)));
         page += &self.table();

@@ -9,7 +9,7 @@ use crate::plan::{Action, Caution, Change, Difference, Note, Plan};
 const INDENT: usize = 4;
 
 impl Terminal {
-    pub fn plan(self, plan: &Plan) -> String {
+    pub(crate) fn plan(self, plan: &Plan) -> String {
         let shared = shared_cautions(plan);
         let changes = plan.changes.iter().map(|change| self.change(change, &shared));
         let cautions = shared.iter().map(|(caution, articles)| {
@@ -22,7 +22,7 @@ impl Terminal {
         changes.chain(cautions).chain(problems).chain(notes).chain([summary]).collect::<Vec<_>>().join("\n")
     }
 
-    pub fn notes(self, notes: &[Note]) -> String {
+    pub(crate) fn notes(self, notes: &[Note]) -> String {
         let line = |Note { path, message }: &Note| match path {
             Some(path) => self.note(&format!("{path}: {message}")),
             None => self.note(message),
@@ -76,7 +76,7 @@ impl Terminal {
     }
 
     /// The body of a new article is only counted: all of it is in the file.
-    pub fn difference(self, difference: &Difference, is_new: bool) -> String {
+    pub(crate) fn difference(self, difference: &Difference, is_new: bool) -> String {
         let mut text = difference.withheld_notice().map(|notice| notice + "\n").unwrap_or_default();
         for change in &difference.fields {
             let from = match &change.from {

@@ -6,12 +6,12 @@ use super::{terminal::Terminal, words::count};
 use crate::{Problem, ops::CheckReport, text::printable};
 
 impl Terminal {
-    pub fn checked(self, checked: &CheckReport) -> String {
+    pub(crate) fn checked(self, checked: &CheckReport) -> String {
         let problems: String = checked.problems.iter().map(|problem| self.problem(problem) + "\n").collect();
         problems + &self.heading(&format!("{}.", checked.summary()))
     }
 
-    pub fn problem(self, problem: &Problem) -> String {
+    pub(crate) fn problem(self, problem: &Problem) -> String {
         let level = if problem.is_error() { Level::ERROR } else { Level::WARNING };
         let path = printable(&problem.path);
         let group = Group::with_title(level.primary_title(printable(&problem.message)).id(problem.rule));

@@ -15,7 +15,7 @@ use crate::{
 const MOST_NAMED: usize = 10;
 
 impl Terminal {
-    pub fn initialized(self, report: &Initialized) -> String {
+    pub(crate) fn initialized(self, report: &Initialized) -> String {
         let repository = report.started_repository.then_some("a git repository");
         let made = repository.into_iter().chain(report.created.iter().map(String::as_str));
         let lines: String = made
@@ -50,7 +50,7 @@ impl Terminal {
     }
 
     /// How the files stand to the account once `init` has recorded the bases of `plan`.
-    pub fn first_comparison(self, plan: &Plan) -> String {
+    pub(crate) fn first_comparison(self, plan: &Plan) -> String {
         let describe = |change: &Change| {
             let (path, parts) = (&change.path, change.difference.parts());
             self.sentence(match (change.id(), change.drift()) {
@@ -70,7 +70,7 @@ impl Terminal {
         self.paint(PLAIN, text) + "\n"
     }
 
-    pub fn imported(self, report: &Imported) -> String {
+    pub(crate) fn imported(self, report: &Imported) -> String {
         let lines = report.imported.iter().map(|file| {
             let id = self.paint(DIM, format!("(id {})", file.id));
             format!("{} {} {id}\n", self.paint(GREEN, "imported"), self.paint(PLAIN, &file.path))
@@ -88,7 +88,7 @@ impl Terminal {
         lines.chain([self.notes(&report.notes), self.heading(&summary)]).collect()
     }
 
-    pub fn forgotten(self, articles: &[Forgotten]) -> String {
+    pub(crate) fn forgotten(self, articles: &[Forgotten]) -> String {
         let line = |Forgotten { path, id, file_exists }: &Forgotten| {
             let rest = if *file_exists {
                 " The file is still there, so the next plan looks for its article anew."

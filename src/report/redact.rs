@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A report that can be made fit for a log or a comment that anyone may read.
-pub trait Redact: Clone {
+pub(crate) trait Redact: Clone {
     fn redact(&mut self);
 
     #[must_use]
@@ -28,7 +28,7 @@ pub trait Redact: Clone {
 }
 
 /// Stars out temporary slugs and preview tokens. Every byte keeps its offset.
-pub fn mask_addresses(text: &str) -> Cow<'_, str> {
+pub(crate) fn mask_addresses(text: &str) -> Cow<'_, str> {
     // An escape of JSON is matched too, so that its letters are not taken for the start of a slug.
     static SECRET: LazyLock<Regex> = LazyLock::new(|| {
         let secret = "[a-z0-9_-]*-temp-slug-[0-9]+|preview=[0-9a-f]{16,}";
@@ -101,7 +101,7 @@ impl Redact for Shown {
 }
 
 impl Shown {
-    pub fn involves_draft(&self) -> bool {
+    pub(crate) fn involves_draft(&self) -> bool {
         self.before.iter().chain([&self.after]).any(|live| !is_public(&live.meta))
     }
 }

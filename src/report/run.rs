@@ -11,7 +11,7 @@ use crate::{
 };
 
 impl Terminal {
-    pub fn run(self, run: &Run) -> String {
+    pub(crate) fn run(self, run: &Run) -> String {
         let outcomes = run.writes.iter().map(|write| self.outcome(write));
         let blocked = run.blocked.iter().map(|blocked| {
             let cause = match blocked.by {

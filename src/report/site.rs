@@ -7,7 +7,7 @@ use super::{
 use crate::setup::SiteProposal;
 
 impl Terminal {
-    pub fn site(self, site: &SiteProposal) -> String {
+    pub(crate) fn site(self, site: &SiteProposal) -> String {
         let SiteProposal { generator, pages, cross_posted, example, doubts, .. } = site;
         let found = format!("Found {} of {generator}; {cross_posted} will go to DEV.", count(*pages, "page"));
         let example = example.iter().map(|(path, address)| {

@@ -24,7 +24,7 @@ const GAP: &str = "  ";
 type Row = [(Style, String); HEADINGS.len()];
 
 impl Terminal {
-    pub fn overview(self, overview: &Overview) -> String {
+    pub(crate) fn overview(self, overview: &Overview) -> String {
         let articles = &overview.articles;
         let cards = || articles.iter().map(|article| self.card(article) + "\n").collect();
         let list =
@@ -37,7 +37,7 @@ impl Terminal {
             + &self.heading(&overview.summary())
     }
 
-    pub fn drafted(self, draft: &Drafted) -> String {
+    pub(crate) fn drafted(self, draft: &Drafted) -> String {
         format!("{} {}\n", self.paint(GREEN, "new draft"), self.paint(PLAIN, &draft.path))
     }
 

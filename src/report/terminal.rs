@@ -10,19 +10,19 @@ use crate::{
     text::{printable, printable_lines},
 };
 
-pub const GREEN: Style = AnsiColor::Green.on_default().bold();
-pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-pub const RED: Style = AnsiColor::Red.on_default().bold();
-pub const CYAN: Style = AnsiColor::Cyan.on_default().bold();
-pub const ADDED: Style = AnsiColor::Green.on_default();
-pub const REMOVED: Style = AnsiColor::Red.on_default();
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const PLAIN: Style = Style::new();
+pub(crate) const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+pub(crate) const ADDED: Style = AnsiColor::Green.on_default();
+pub(crate) const REMOVED: Style = AnsiColor::Red.on_default();
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const PLAIN: Style = Style::new();
 
 /// Every report reads as well without colour.
 #[derive(Clone, Copy, Debug)]
-pub struct Terminal {
+pub(crate) struct Terminal {
     pub colour: bool,
     pub width: usize,
 }
@@ -30,7 +30,7 @@ pub struct Terminal {
 impl Terminal {
     /// `text` on one line, in `style`. All of users' and the server's text passes through here or through
     /// [`printable_lines`], so that none of it acts as an escape sequence.
-    pub fn paint(self, style: Style, text: impl Display) -> String {
+    pub(crate) fn paint(self, style: Style, text: impl Display) -> String {
         let text = text.to_string();
         if self.colour {
             format!("{style}{}{style:#}", printable(&text))
@@ -40,7 +40,7 @@ impl Terminal {
     }
 
     /// `text` with its long lines broken between words, for a screen. Paths and addresses stay whole.
-    pub fn wrapped(self, text: &str) -> String {
+    pub(crate) fn wrapped(self, text: &str) -> String {
         let wrap = |line: &str| {
             let (margin, words) = line.split_at(line.len() - line.trim_start_matches(' ').len());
             let hanging = format!("{margin}  ");
@@ -52,21 +52,21 @@ impl Terminal {
         text.split('\n').map(fit).collect::<Vec<_>>().join("\n")
     }
 
-    pub fn error(self, error: &Error) -> String {
+    pub(crate) fn error(self, error: &Error) -> String {
         let message = printable_lines(&error.message).replace('\n', "\n  ");
         let hint = error.hint.as_ref().map(|hint| self.labelled(CYAN, "hint", hint)).unwrap_or_default();
         format!("{} {message}\n{hint}", self.paint(RED, "error:"))
     }
 
-    pub fn note(self, text: &str) -> String {
+    pub(crate) fn note(self, text: &str) -> String {
         self.labelled(CYAN, "note", text)
     }
 
-    pub fn next(self, command: &str) -> String {
+    pub(crate) fn next(self, command: &str) -> String {
         format!("Next: {}\n", self.paint(BOLD, command))
     }
 
-    pub fn heading(self, text: &str) -> String {
+    pub(crate) fn heading(self, text: &str) -> String {
         format!("{}\n", self.paint(BOLD, text))
     }
 
@@ -75,7 +75,7 @@ impl Terminal {
     }
 }
 
-pub fn indent(text: &str, spaces: usize) -> String {
+pub(crate) fn indent(text: &str, spaces: usize) -> String {
     text.lines().map(|line| format!("{:spaces$}{line}\n", "")).collect()
 }
 

@@ -12,7 +12,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// The non-zero counts, as in "1 to create, 2 to update".
-pub fn tally<const N: usize>(counts: [(usize, &str); N]) -> String {
+pub(crate) fn tally<const N: usize>(counts: [(usize, &str); N]) -> String {
     let parts: Vec<_> = counts
         .iter()
         .filter(|(count, _)| *count > 0)

@@ -34,7 +34,7 @@ pub(super) struct Call<'a> {
 type Outcome = Result<Reply, Reply>;
 
 impl Call<'_> {
-    pub fn answer(&mut self) -> Reply {
+    pub(crate) fn answer(&mut self) -> Reply {
         if is_bad_bot(self.request.header("user-agent").unwrap_or_default()) {
             return Reply::empty(403);
         }

@@ -23,7 +23,7 @@ impl<T> Field<T> {
 
 impl Field<String> {
     /// The new value if the field is mentioned, where null and blank text both mean none.
-    pub fn mentioned(&self) -> Option<Option<String>> {
+    pub(crate) fn mentioned(&self) -> Option<Option<String>> {
         match self {
             Self::Omitted => None,
             Self::Null => Some(None),
@@ -48,7 +48,7 @@ pub(super) struct Fields {
 }
 
 impl Fields {
-    pub fn read(article: &Value) -> Self {
+    pub(crate) fn read(article: &Value) -> Self {
         let string = |value: &Value| value.as_str().map(String::from);
         let text = |key| Field::read(article.get(key), string);
         Self {

@@ -16,7 +16,7 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub fn parse(body: &str) -> Result<Self, String> {
+    pub(crate) fn parse(body: &str) -> Result<Self, String> {
         pattern!(FRONT_MATTER = r"\A[ \t-\r]*---((?s).*?)---[ \t-\r]*\n");
         let text = quote_values(&quote_values(body, "title:"), "description:");
         let text = lower_case_published(&text).replace("\r\n", "\n");
@@ -31,16 +31,16 @@ impl Document {
         Ok(Self { front_matter, content: text[parts[0].len()..].into() })
     }
 
-    pub fn has_front_matter(&self) -> bool {
+    pub(crate) fn has_front_matter(&self) -> bool {
         !self.front_matter.is_empty()
     }
 
     /// The value of a key, unless it is absent or blank.
-    pub fn text(&self, key: &str) -> Option<String> {
+    pub(crate) fn text(&self, key: &str) -> Option<String> {
         self.front_matter.get(key)?.presence()
     }
 
-    pub fn published(&self) -> Option<bool> {
+    pub(crate) fn published(&self) -> Option<bool> {
         match self.front_matter.get("published")? {
             Yaml::Bool(published) => Some(*published),
             Yaml::Text(text) => text.parse().ok(),

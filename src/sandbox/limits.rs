@@ -48,7 +48,7 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    pub fn throttle(&mut self, request: &Request, now: Timestamp) -> Result<(), Reply> {
+    pub(crate) fn throttle(&mut self, request: &Request, now: Timestamp) -> Result<(), Reply> {
         if !self.enforced {
             Ok(())
         } else if request.is_write() {
@@ -59,15 +59,15 @@ impl Limits {
         }
     }
 
-    pub fn history(&mut self, account: &Account) -> &mut History {
+    pub(crate) fn history(&mut self, account: &Account) -> &mut History {
         self.histories.entry(account.id).or_default()
     }
 
-    pub fn allow_update(&mut self, account: &Account, now: Timestamp) -> Result<(), Reply> {
+    pub(crate) fn allow_update(&mut self, account: &Account, now: Timestamp) -> Result<(), Reply> {
         if self.enforced { at_most(30, 30, &self.history(account).updates, now) } else { Ok(()) }
     }
 
-    pub fn allow_creation(&mut self, account: &Account, now: Timestamp) -> Result<(), Reply> {
+    pub(crate) fn allow_creation(&mut self, account: &Account, now: Timestamp) -> Result<(), Reply> {
         let is_new = now.duration_since(account.joined_at) < SignedDuration::from_hours(3 * 24);
         let (limit, seconds) = if is_new { (1, 300) } else { (9, 30) };
         if self.enforced {

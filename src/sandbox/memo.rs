@@ -12,7 +12,7 @@ pub(super) struct Memo {
 }
 
 impl Memo {
-    pub fn page(
+    pub(crate) fn page(
         &mut self,
         articles: Vec<Arc<Article>>,
         render: impl FnOnce(&[Arc<Article>]) -> Reply,
@@ -23,7 +23,7 @@ impl Memo {
         self.page.insert((articles, page)).1.clone()
     }
 
-    pub fn compressed(
+    pub(crate) fn compressed(
         &mut self,
         plain: &[u8],
         compress: impl FnOnce(&[u8]) -> Option<Vec<u8>>,

@@ -46,7 +46,7 @@ pub(super) fn blank(id: u64, author: &str, now: Timestamp) -> Article {
 
 impl Save<'_> {
     /// What `article` becomes. Nothing is stored until [`Save::commit`].
-    pub fn prepare(&self, mut article: Article, store: &mut Store) -> Result<Article, Refusal> {
+    pub(crate) fn prepare(&self, mut article: Article, store: &mut Store) -> Result<Article, Refusal> {
         self.apply_fields(&mut article, store)?;
         let document = Document::parse(&article.body_markdown)?;
         apply_front_matter(&mut article, &document);
@@ -69,7 +69,7 @@ impl Save<'_> {
         Ok(article)
     }
 
-    pub fn commit(&self, article: Article, store: &mut Store) -> Arc<Article> {
+    pub(crate) fn commit(&self, article: Article, store: &mut Store) -> Arc<Article> {
         jobs::enqueue(self.before, &article, store);
         store.put(article)
     }

@@ -29,7 +29,7 @@ pub(super) struct TagAdjustment {
 }
 
 impl TagAdjustment {
-    pub fn apply(&self, tags: &mut Vec<String>) {
+    pub(crate) fn apply(&self, tags: &mut Vec<String>) {
         tags.retain(|tag| !self.removed.contains(tag));
         for tag in &self.added {
             if !tags.contains(tag) {
@@ -70,11 +70,11 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub fn origin(&self) -> &str {
+    pub(crate) fn origin(&self) -> &str {
         &self.origin
     }
 
-    pub fn set_origin(&mut self, origin: &str) {
+    pub(crate) fn set_origin(&mut self, origin: &str) {
         self.origin = origin.into();
         self.edge_cache.clear();
         for article in self.articles.values_mut() {
@@ -82,28 +82,28 @@ impl Store {
         }
     }
 
-    pub fn account(&self, username: &str) -> Option<&Account> {
+    pub(crate) fn account(&self, username: &str) -> Option<&Account> {
         self.accounts.iter().find(|account| account.username == username)
     }
 
-    pub fn organization(&self, username: &str) -> Option<&Organization> {
+    pub(crate) fn organization(&self, username: &str) -> Option<&Organization> {
         self.organizations.iter().find(|organization| organization.username == username)
     }
 
-    pub fn get(&self, id: u64) -> Option<Arc<Article>> {
+    pub(crate) fn get(&self, id: u64) -> Option<Arc<Article>> {
         self.articles.get(&id).cloned()
     }
 
     /// Every article, by ascending id.
-    pub fn articles(&self) -> impl DoubleEndedIterator<Item = &Arc<Article>> {
+    pub(crate) fn articles(&self) -> impl DoubleEndedIterator<Item = &Arc<Article>> {
         self.articles.values()
     }
 
-    pub fn titled<'a>(&'a self, title: &'a str) -> impl Iterator<Item = &'a Article> {
+    pub(crate) fn titled<'a>(&'a self, title: &'a str) -> impl Iterator<Item = &'a Article> {
         self.candidates(&self.by_title, title).filter(move |article| article.title == title)
     }
 
-    pub fn with_canonical_url<'a>(&'a self, url: &'a str) -> impl Iterator<Item = &'a Article> {
+    pub(crate) fn with_canonical_url<'a>(&'a self, url: &'a str) -> impl Iterator<Item = &'a Article> {
         self.candidates(&self.by_canonical_url, url)
             .filter(move |article| article.canonical_url.as_deref() == Some(url))
     }
@@ -113,25 +113,25 @@ impl Store {
     }
 
     /// An id that no article has had.
-    pub fn next_article_id(&self) -> u64 {
+    pub(crate) fn next_article_id(&self) -> u64 {
         self.last_article_id.saturating_add(1)
     }
 
     /// The id that a series of this name has, or would get.
-    pub fn collection_id(&self, owner: &str, name: &str) -> u64 {
+    pub(crate) fn collection_id(&self, owner: &str, name: &str) -> u64 {
         let existing =
             self.collections.iter().find(|(_, series)| series.owner == owner && series.name == name);
         existing.map_or(self.last_collection_id + 1, |(&id, _)| id)
     }
 
     /// The next number of a fixed sequence that looks random.
-    pub fn draw(&mut self) -> u64 {
+    pub(crate) fn draw(&mut self) -> u64 {
         self.draws += 1;
         self.draws.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32
     }
 
     /// Stores an article as it is, in place of any with its id.
-    pub fn put(&mut self, article: Article) -> Arc<Article> {
+    pub(crate) fn put(&mut self, article: Article) -> Arc<Article> {
         let id = article.id;
         self.last_article_id = self.last_article_id.max(id);
         self.by_title.entry(article.title.clone()).or_default().insert(id);
@@ -150,7 +150,7 @@ impl Store {
     }
 
     /// Changes columns directly, with no front matter, validation or background job.
-    pub fn update(&mut self, id: u64, change: impl FnOnce(&mut Article)) {
+    pub(crate) fn update(&mut self, id: u64, change: impl FnOnce(&mut Article)) {
         if let Some(mut article) = self.get(id).map(Arc::unwrap_or_clone) {
             change(&mut article);
             self.put(article);
@@ -158,7 +158,7 @@ impl Store {
     }
 
     /// Removes an article, and its series if it was the last one there.
-    pub fn remove(&mut self, id: u64) {
+    pub(crate) fn remove(&mut self, id: u64) {
         if !self.purges_are_lost {
             self.edge_cache.remove(&id);
         }

@@ -18,7 +18,7 @@ pub(super) enum Yaml {
 
 impl Yaml {
     /// The value as text, unless Rails would call it blank. A list is joined with commas.
-    pub fn presence(&self) -> Option<String> {
+    pub(crate) fn presence(&self) -> Option<String> {
         let text = match self {
             Self::Null | Self::Bool(false) | Self::Map(_) => return None,
             Self::Bool(true) => "true".into(),

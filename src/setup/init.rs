@@ -26,7 +26,7 @@ use crate::{
 const IGNORED: [&str; 2] = [".env", "*.plan"];
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-pub struct Initialized {
+pub(crate) struct Initialized {
     pub started_repository: bool,
     /// The files and folders that were made or added to.
     pub created: Vec<String>,
@@ -38,7 +38,7 @@ pub struct Initialized {
     pub notes: Vec<String>,
 }
 
-pub fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace, Initialized)> {
+pub(crate) fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace, Initialized)> {
     let mut report = Initialized::default();
     let repo = match Repo::discover(dir) {
         Err(error) if error.is_not_a_repository() => {
@@ -75,7 +75,11 @@ pub fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace, Initia
 
 impl Initialized {
     /// Corrects a site's guessed templates by its pages' links and, given a `reader`, by the live articles.
-    pub fn correct_guesses(&mut self, workspace: &mut Workspace, reader: Option<&Reader>) -> Result<()> {
+    pub(crate) fn correct_guesses(
+        &mut self,
+        workspace: &mut Workspace,
+        reader: Option<&Reader>,
+    ) -> Result<()> {
         let guesses = Guess::remaining(&workspace.project)?;
         let mut live = Vec::new();
         if let Some(reader) = reader.filter(|_| !guesses.is_empty()) {
@@ -121,7 +125,7 @@ fn root_for(dir: &Path, found: &Project) -> Result<PathBuf> {
 
 /// Records a base, which is also a backup, for each file that agrees with its live article.
 /// Returns the plan for the rest.
-pub fn record_bases(session: &Session) -> Result<Plan> {
+pub(crate) fn record_bases(session: &Session) -> Result<Plan> {
     let mut rest = None;
     let propose = |state: &mut State| {
         let plan = rest.insert(state.plan(&PlanOptions::default())?);

@@ -5,9 +5,10 @@ mod detect;
 mod import;
 mod init;
 
-pub use self::{
+pub use self::import::Imported;
+pub(crate) use self::{
     adopt::{Adoption, LeftOut},
     detect::SiteProposal,
-    import::{ImportOptions, Imported, import},
+    import::{ImportOptions, import},
     init::{Initialized, init, record_bases},
 };

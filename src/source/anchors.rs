@@ -75,12 +75,12 @@ impl Anchors {
     }
 }
 
-pub fn is_always_there(anchor: &str) -> bool {
+pub(crate) fn is_always_there(anchor: &str) -> bool {
     ALWAYS_THERE.contains(&anchor.trim_end_matches(|c: char| c.is_ascii_digit()))
 }
 
 /// The `{#id}` that ends `heading`, with the space before it.
-pub fn custom_id<'t>(heading: Element<'t>) -> Option<(Range<usize>, &'t str)> {
+pub(crate) fn custom_id<'t>(heading: Element<'t>) -> Option<(Range<usize>, &'t str)> {
     let last =
         heading.children().last().filter(|last| last.form() == Form::Text && last.text().ends_with('}'))?;
     let found = pattern!(r" *\{#([\w.:-]+)\}$").captures(last.text())?;
@@ -88,13 +88,13 @@ pub fn custom_id<'t>(heading: Element<'t>) -> Option<(Range<usize>, &'t str)> {
 }
 
 /// `heading` is markdown. Hugo makes the same anchors.
-pub fn github_anchor(heading: &str) -> String {
+pub(crate) fn github_anchor(heading: &str) -> String {
     let words = plain_text(heading).trim().to_lowercase().replace(' ', "-");
     words.chars().filter(|&c| c.is_alphanumeric() || "-_\u{fe0f}".contains(c)).collect()
 }
 
 /// What a reader sees of `markdown`.
-pub fn plain_text(markdown: &str) -> String {
+pub(crate) fn plain_text(markdown: &str) -> String {
     let words = Parser::new(markdown).filter_map(|event| match event {
         Event::Text(words) | Event::Code(words) => Some(words.into_string()),
         _ => None,

@@ -10,16 +10,16 @@ use crate::{
 
 /// The names of the two sides. They carry the file's stamp, which tells byline's own markers from those
 /// that an article about git shows in its code.
-pub fn side_names(stamp: &Stamp) -> (String, String) {
+pub(crate) fn side_names(stamp: &Stamp) -> (String, String) {
     (format!("file {stamp}"), format!("DEV {stamp}"))
 }
 
 /// The first marker in front matter, which has no code to show one in.
-pub fn in_block(text: &str, block: Range<usize>) -> Option<Problem> {
+pub(crate) fn in_block(text: &str, block: Range<usize>) -> Option<Problem> {
     markers(&text[..block.end], block.start).next().map(|line| problem(text, line))
 }
 
-pub fn in_body(text: &str, body_start: usize, stamp: Option<&Stamp>) -> Option<Problem> {
+pub(crate) fn in_body(text: &str, body_start: usize, stamp: Option<&Stamp>) -> Option<Problem> {
     let body = &text[body_start..];
     if !body.contains("<<<<<<<") && !body.contains(">>>>>>>") {
         return None;

@@ -147,7 +147,7 @@ fn is_excluded(excluded: &GlobSet, path: &str) -> bool {
     !excluded.is_empty() && Path::new(path).ancestors().any(|path| excluded.is_match(path))
 }
 
-pub fn globs(patterns: &[String]) -> Result<GlobSet> {
+pub(crate) fn globs(patterns: &[String]) -> Result<GlobSet> {
     let invalid =
         |cause| Error::new(format!("{}: {cause}", Config::FILE)).hint("Write it like `articles/**/*.md`.");
     let mut set = GlobSetBuilder::new();
@@ -158,7 +158,7 @@ pub fn globs(patterns: &[String]) -> Result<GlobSet> {
     set.build().map_err(invalid)
 }
 
-pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let size = file.metadata()?.len();
     if size > MAX_FILE_BYTES {

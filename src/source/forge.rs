@@ -7,7 +7,7 @@ use super::paths::encode_path;
 use crate::git::Repo;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Forge {
+pub(crate) struct Forge {
     /// What stands before the commit in a file's address.
     prefix: String,
     /// What stands before the path in the address of a file's page.
@@ -16,7 +16,7 @@ pub struct Forge {
 
 impl Forge {
     /// `None` for a remote on any other host.
-    pub fn of_remote(remote: &str) -> Option<Self> {
+    pub(crate) fn of_remote(remote: &str) -> Option<Self> {
         let url = Url::parse(remote).ok().filter(Url::has_host);
         // The scp form, `git@host:owner/name`.
         let url = url.or_else(|| Url::parse(&format!("ssh://{}", remote.replacen(':', "/", 1))).ok())?;
@@ -42,23 +42,23 @@ impl Forge {
         Some(Self { prefix, pages })
     }
 
-    pub fn of_repo(repo: &Repo) -> Option<Self> {
+    pub(crate) fn of_repo(repo: &Repo) -> Option<Self> {
         Self::of_remote(&repo.remote_url(&repo.default_remote()?)?)
     }
 
     /// The page that shows a file or a folder of the default branch.
-    pub fn page(&self, path: &str) -> String {
+    pub(crate) fn page(&self, path: &str) -> String {
         format!("{}/HEAD/{}", self.pages, encode_path(path))
     }
 
-    pub fn address(&self, commit: &str, path: &str) -> String {
+    pub(crate) fn address(&self, commit: &str, path: &str) -> String {
         format!("{}/{commit}/{}", self.prefix, encode_path(path))
     }
 }
 
 /// The paths that a forge's address could stand for, in any repository and on any branch. There are several,
 /// longest first, because a branch's name can hold slashes.
-pub fn paths_in(url: &Url) -> Vec<String> {
+pub(crate) fn paths_in(url: &Url) -> Vec<String> {
     let path = percent_decode_str(url.path()).decode_utf8_lossy();
     let names: Vec<&str> = path.split('/').filter(|name| !name.is_empty()).collect();
     let after = |marker: &str| names.iter().skip(2).position(|name| *name == marker).map(|at| at + 3);

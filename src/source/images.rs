@@ -66,7 +66,7 @@ impl Workspace {
 
 const VERSION_DIGITS: usize = 12;
 
-pub fn version_of(blob: Oid) -> String {
+pub(crate) fn version_of(blob: Oid) -> String {
     blob.to_string()[..VERSION_DIGITS].to_owned()
 }
 

@@ -23,25 +23,25 @@ mod spelling;
 
 use std::{collections::HashMap, path::Path};
 
-pub use self::{
+pub(crate) use self::{
     anchors::{Anchors, is_always_there},
-    config::{CheckConfig, Config},
-    credentials::Credentials,
-    file::Source,
-    files::{Loaded, MAX_FILE_BYTES},
+    config::Config,
+    files::Loaded,
     forge::Forge,
-    front_matter::Document,
     ids::Ids,
     images::{Images, NewUrl, version_of},
     naming::slug,
     paths::{encode_path, is_image_file, is_markdown, without_dots},
-    project::{Project, write_atomically},
+    project::write_atomically,
     render::{
-        FencedBlock, Held, Mend, Mended, PublicUrl, Rendered, Resolution, Unrendered, dollars, percent_pairs,
-        wikilinks,
+        FencedBlock, Held, Mend, Mended, PublicUrl, Resolution, Unrendered, dollars, percent_pairs, wikilinks,
     },
-    selector::{Handle, Selection, Selector},
+    selector::{Handle, Selection},
     site::{BaseUrl, Generator, Site, below, folder},
+};
+pub use self::{
+    config::CheckConfig, credentials::Credentials, file::Source, files::MAX_FILE_BYTES,
+    front_matter::Document, project::Project, render::Rendered, selector::Selector,
 };
 use crate::{
     Error, Result,

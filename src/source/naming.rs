@@ -59,7 +59,7 @@ impl Namer<'_> {
 }
 
 /// Only letters, digits and hyphens, so that a title can never choose a folder.
-pub fn slug(title: &str) -> String {
+pub(crate) fn slug(title: &str) -> String {
     let title = title.to_lowercase().replace(['\'', '’'], "");
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let slug = words.collect::<Vec<_>>().join("-");

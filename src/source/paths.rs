@@ -79,21 +79,21 @@ impl Project {
     }
 }
 
-pub fn is_markdown(path: &str) -> bool {
+pub(crate) fn is_markdown(path: &str) -> bool {
     has_extension(path, &["md", "mdx", "markdown"])
 }
 
-pub fn is_image_file(path: &str) -> bool {
+pub(crate) fn is_image_file(path: &str) -> bool {
     has_extension(path, &["png", "jpg", "jpeg", "gif", "webp", "svg", "avif"])
 }
 
-pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
     path.rsplit_once('.')
         .is_some_and(|(_, extension)| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 /// `None` if the path leads above its start.
-pub fn without_dots(path: &str) -> Option<String> {
+pub(crate) fn without_dots(path: &str) -> Option<String> {
     let mut names = Vec::new();
     for name in path.split('/') {
         match name {
@@ -106,7 +106,7 @@ pub fn without_dots(path: &str) -> Option<String> {
 }
 
 /// A path as it stands in an address, where markdown, HTML and Liquid all leave it alone.
-pub fn encode_path(path: &str) -> String {
+pub(crate) fn encode_path(path: &str) -> String {
     const ESCAPED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     utf8_percent_encode(path, ESCAPED).to_string()

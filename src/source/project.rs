@@ -138,7 +138,7 @@ impl Project {
 }
 
 /// Replaces the file at `path` in one step, so that a crash leaves the old text or the new.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
@@ -150,7 +150,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// A relative path with `/` between its names; `None` if it has `..` or a name that is not Unicode.
-pub fn slash_path(path: &Path) -> Option<String> {
+pub(crate) fn slash_path(path: &Path) -> Option<String> {
     let names =
         path.components().map(|part| if let Component::Normal(name) = part { name.to_str() } else { None });
     Some(names.collect::<Option<Vec<_>>>()?.join("/"))

@@ -13,7 +13,7 @@ use crate::Result;
 /// The tables whose keys are the user's own.
 const VERBATIM: [&str; 1] = ["folders"];
 
-pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, toml::de::Error> {
+pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, toml::de::Error> {
     let mut table = DeTable::parse(text)?;
     fold_keys(table.get_mut());
     T::deserialize(toml::de::Deserializer::from(table))
@@ -39,7 +39,7 @@ fn fold_keys(table: &mut DeTable) {
 }
 
 /// A list of strings, or one string.
-pub fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub(crate) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     struct Strings;
 
     impl<'de> Visitor<'de> for Strings {
@@ -62,7 +62,7 @@ pub fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D
 }
 
 /// A [`list`] of patterns for paths, with `/` between folders.
-pub fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub(crate) fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let patterns = list(deserializer)?;
     // "articles\templates" is valid TOML with a tab in it, and would exclude nothing.
     if patterns.iter().any(|pattern| pattern.contains(char::is_control)) {

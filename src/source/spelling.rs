@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// `text`, which has LF line ends, as bytes in the manner of `original`.
-pub fn spelt_like(original: &[u8], text: &str) -> Vec<u8> {
+pub(crate) fn spelt_like(original: &[u8], text: &str) -> Vec<u8> {
     let (encoding, mark) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
     let text = with_line_ends_of(&encoding.decode_without_bom_handling(&original[mark..]).0, text);
     let bytes = match encoding {

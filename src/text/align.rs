@@ -16,23 +16,23 @@ const STEP_BUDGET: usize = 100_000 * MAX_STEPS_PER_TOKEN;
 
 /// The tokens `old` of one sequence became the tokens `new` of the other.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Hunk {
+pub(crate) struct Hunk {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
 /// Shares one budget among all the comparisons of a diff or a merge. Counting steps rather than
 /// seconds gives the same result on every machine. Past the budget, changes are coarse but true.
-pub struct Aligner {
+pub(crate) struct Aligner {
     steps_left: usize,
 }
 
 impl Aligner {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { steps_left: STEP_BUDGET }
     }
 
-    pub fn changes(&mut self, old: &[&str], new: &[&str]) -> Vec<Hunk> {
+    pub(crate) fn changes(&mut self, old: &[&str], new: &[&str]) -> Vec<Hunk> {
         let whole = Hunk::trimmed(old, new);
         if whole.is_empty() {
             return Vec::new();
@@ -60,7 +60,7 @@ impl Aligner {
 
 impl Hunk {
     /// Everything between the common start and the common end.
-    pub fn trimmed(old: &[&str], new: &[&str]) -> Self {
+    pub(crate) fn trimmed(old: &[&str], new: &[&str]) -> Self {
         let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
         let end =
             old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
@@ -72,7 +72,7 @@ impl Hunk {
     }
 
     /// One change per token if both sides have as many tokens, else the change as it is.
-    pub fn split_evenly(self, old: &[&str], new: &[&str]) -> Vec<Self> {
+    pub(crate) fn split_evenly(self, old: &[&str], new: &[&str]) -> Vec<Self> {
         if self.old.len() != self.new.len() {
             return vec![self];
         }
@@ -81,7 +81,7 @@ impl Hunk {
     }
 
     /// Tells the tokens at either end that were merely edited from what was inserted or deleted.
-    pub fn split_by_likeness(self, old: &[&str], new: &[&str]) -> Vec<Self> {
+    pub(crate) fn split_by_likeness(self, old: &[&str], new: &[&str]) -> Vec<Self> {
         let alike = |&(a, b): &(usize, usize)| resembles(old[a], new[b]);
         let head = self.old.clone().zip(self.new.clone()).take_while(alike).count();
         let (old_start, new_start) = (self.old.start + head, self.new.start + head);
@@ -105,7 +105,7 @@ impl Hunk {
 }
 
 /// Joins changes that only white space separates: one gap matches another by accident.
-pub fn join_across_blanks(changes: Vec<Hunk>, old: &[&str]) -> Vec<Hunk> {
+pub(crate) fn join_across_blanks(changes: Vec<Hunk>, old: &[&str]) -> Vec<Hunk> {
     let mut joined: Vec<Hunk> = Vec::new();
     for change in changes {
         match joined.last_mut() {
@@ -120,7 +120,7 @@ pub fn join_across_blanks(changes: Vec<Hunk>, old: &[&str]) -> Vec<Hunk> {
 }
 
 /// Whether two texts share at least half of their vocabulary, so that one reads as an edit of the other.
-pub fn resembles(a: &str, b: &str) -> bool {
+pub(crate) fn resembles(a: &str, b: &str) -> bool {
     if a.trim() == b.trim() {
         return true;
     }

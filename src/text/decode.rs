@@ -11,12 +11,12 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     Some(if text.contains('\r') { to_lf(&text).into_owned().into() } else { text })
 }
 
-pub fn to_lf(text: &str) -> Cow<'_, str> {
+pub(crate) fn to_lf(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 /// Each line from `start` on: its bytes with the line end, and its text without trailing space.
-pub fn lines_from(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>, &str)> {
+pub(crate) fn lines_from(text: &str, start: usize) -> impl Iterator<Item = (Range<usize>, &str)> {
     text[start..].split_inclusive('\n').scan(start, |offset, line| {
         let span = *offset..*offset + line.len();
         *offset = span.end;

@@ -10,7 +10,7 @@ use super::{
     split,
 };
 
-pub struct EditMap<'t> {
+pub(crate) struct EditMap<'t> {
     old: &'t str,
     new: &'t str,
     /// What the edit left alone, in order.
@@ -31,14 +31,14 @@ struct Copies {
 
 /// The bytes `old` of the old text are the bytes `new` of the new one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kept {
+pub(crate) struct Kept {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
 
 impl<'t> EditMap<'t> {
     /// Compares by line, and by word where lines differ.
-    pub fn new(old: &'t str, new: &'t str) -> Self {
+    pub(crate) fn new(old: &'t str, new: &'t str) -> Self {
         let (old_lines, new_lines) = (telling_lines(old), telling_lines(new));
         let (old_starts, new_starts) = (starts(&old_lines, 0), starts(&new_lines, 0));
         let mut aligner = Aligner::new();
@@ -82,7 +82,7 @@ impl<'t> EditMap<'t> {
     }
 
     /// Where the bytes `span` are now, if the edit has not touched them.
-    pub fn untouched(&self, span: Range<usize>) -> Option<Range<usize>> {
+    pub(crate) fn untouched(&self, span: Range<usize>) -> Option<Range<usize>> {
         // One end may have been matched with an equal line elsewhere, such as the fence of another block.
         let mut runs = self.remains(span.clone());
         let starts = [runs.next(), runs.next_back()].into_iter().flatten();
@@ -93,7 +93,7 @@ impl<'t> EditMap<'t> {
     }
 
     /// The parts of `span` that the edit has kept, other than white space.
-    pub fn remaining_text(&self, span: Range<usize>) -> impl DoubleEndedIterator<Item = Kept> {
+    pub(crate) fn remaining_text(&self, span: Range<usize>) -> impl DoubleEndedIterator<Item = Kept> {
         self.remains(span).filter(|run| !split::is_blank(&self.old[run.old.clone()]))
     }
 
@@ -108,18 +108,18 @@ impl<'t> EditMap<'t> {
     }
 
     /// The new position of `at`, in front of whatever was inserted there.
-    pub fn position(&self, at: usize) -> usize {
+    pub(crate) fn position(&self, at: usize) -> usize {
         self.remains(0..at).next_back().map_or(0, |run| run.new.end)
     }
 
     /// The positions that correspond to `at` in the copies of its line. A line that has moved has one.
-    pub fn copies(&self, at: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn copies(&self, at: usize) -> impl Iterator<Item = usize> {
         let copies = self.copied_line(at).into_iter();
         copies.flat_map(move |(start, copies)| copies.starts.iter().map(move |copy| copy + at - start))
     }
 
     /// Whether the line that holds `at` stands somewhere else now.
-    pub fn has_moved(&self, at: usize) -> bool {
+    pub(crate) fn has_moved(&self, at: usize) -> bool {
         self.copied_line(at).is_some_and(|(_, copies)| copies.has_moved)
     }
 
@@ -128,19 +128,19 @@ impl<'t> EditMap<'t> {
     }
 
     /// Where the lines start that the edit has written or changed.
-    pub fn new_lines(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn new_lines(&self) -> impl Iterator<Item = usize> {
         self.new_lines.iter().copied()
     }
 
     /// The old line that holds `at`, without its line feed.
-    pub fn line(&self, at: usize) -> Range<usize> {
+    pub(crate) fn line(&self, at: usize) -> Range<usize> {
         let next = self.line_starts.partition_point(|&start| start <= at).min(self.line_starts.len() - 1);
         let (start, end) = (self.line_starts[next.saturating_sub(1)], self.line_starts[next]);
         start..start + self.old[start..end].trim_end_matches('\n').len()
     }
 
     /// Whether the edit has a hand in the bytes `span` of the new text.
-    pub fn is_edited(&self, span: &Range<usize>) -> bool {
+    pub(crate) fn is_edited(&self, span: &Range<usize>) -> bool {
         let run = self.kept.get(self.kept.partition_point(|run| run.new.end < span.end));
         run.is_none_or(|run| run.new.start > span.start)
     }

@@ -15,17 +15,21 @@ mod shared;
 mod splice;
 mod split;
 
-pub(crate) use self::pattern::pattern;
-pub use self::{
+pub(crate) use self::{
     align::resembles,
-    decode::{decode, lines_from, to_lf},
-    diff::Diff,
+    decode::{lines_from, to_lf},
     digest::Digest,
     edit_map::EditMap,
-    merge::{Labels, Merged, conflict, merge},
+    merge::{Merged, conflict},
+    pattern::pattern,
     printable::{printable, printable_lines, shell_word},
     revision::{has_merged, keeps_most_additions},
     shared::SharedText,
-    splice::spliced,
     split::{line_end, line_start, lines_within},
+};
+pub use self::{
+    decode::decode,
+    diff::Diff,
+    merge::{Labels, merge},
+    splice::spliced,
 };

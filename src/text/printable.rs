@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 /// `text` on one line, with control characters and bidirectional overrides as visible escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     escape(text, is_unprintable)
 }
 
 /// Like [`printable`], but keeps line feeds and tabs.
-pub fn printable_lines(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable_lines(text: &str) -> Cow<'_, str> {
     escape(text, |c| is_unprintable(c) && !matches!(c, '\n' | '\t'))
 }
 
@@ -34,7 +34,7 @@ fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
 }
 
 /// `text` as one word of a command that the user may paste.
-pub fn shell_word(text: &str) -> Cow<'_, str> {
+pub(crate) fn shell_word(text: &str) -> Cow<'_, str> {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+=:,@".contains(c);
     match printable(text) {
         word if word.chars().all(is_plain) && !word.is_empty() => word,

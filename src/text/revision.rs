@@ -9,7 +9,7 @@ use super::{
 };
 
 /// Whether `text` has over half of the words that were added between `before` and `after`.
-pub fn keeps_most_additions(text: &str, before: &str, after: &str) -> bool {
+pub(crate) fn keeps_most_additions(text: &str, before: &str, after: &str) -> bool {
     let [text, before, after] = [text, before, after]
         .map(|text| Vec::from_iter(split::words(text).filter(|word| split::is_word(word))));
     let words_in = |changes: Vec<Hunk>, side: fn(Hunk) -> Range<usize>| changes.into_iter().flat_map(side);
@@ -21,7 +21,7 @@ pub fn keeps_most_additions(text: &str, before: &str, after: &str) -> bool {
 }
 
 /// Whether `text` has every change that was made between `before` and `after`.
-pub fn has_merged(text: &str, before: &str, after: &str) -> bool {
+pub(crate) fn has_merged(text: &str, before: &str, after: &str) -> bool {
     let labels = Labels { ours: "", theirs: "" };
     text == after || matches!(merge(before, text, after, labels), Merged::Clean(merged) if merged == text)
 }

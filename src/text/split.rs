@@ -7,22 +7,22 @@ use unicode_width::UnicodeWidthChar;
 const ABBREVIATIONS: [&str; 9] = ["e.g", "i.e", "vs", "cf", "Dr", "Mr", "Mrs", "Ms", "Prof"];
 
 /// Lines, each with its line feed.
-pub fn lines(text: &str) -> Vec<&str> {
+pub(crate) fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
 }
 
 /// Where the line that holds the byte `at` starts.
-pub fn line_start(text: &str, at: usize) -> usize {
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
 /// Where that line ends, before its line feed.
-pub fn line_end(text: &str, at: usize) -> usize {
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
     text[at..].find('\n').map_or(text.len(), |newline| at + newline)
 }
 
 /// The part of each line that lies in `span`, without line feeds.
-pub fn lines_within(text: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn lines_within(text: &str, span: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     text[span.clone()].split_inclusive('\n').scan(span.start, |start, line| {
         let found = *start..*start + line.trim_end_matches('\n').len();
         *start += line.len();
@@ -31,12 +31,12 @@ pub fn lines_within(text: &str, span: Range<usize>) -> impl Iterator<Item = Rang
 }
 
 /// Sentences, and the gaps between them. A line end also ends a sentence.
-pub fn sentences(text: &str) -> Vec<&str> {
+pub(crate) fn sentences(text: &str) -> Vec<&str> {
     tokens(text, |rest, _| sentence_len(rest)).collect()
 }
 
 /// Words, gaps and single other characters. Scripts written without spaces go by the character.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     tokens(text, |rest, first| {
         if is_letter(first) {
             run_len(rest, |c| is_letter(c) || matches!(c, '\'' | '’'))
@@ -46,11 +46,11 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn is_word(token: &str) -> bool {
+pub(crate) fn is_word(token: &str) -> bool {
     token.starts_with(char::is_alphanumeric)
 }
 
-pub fn is_blank(token: &str) -> bool {
+pub(crate) fn is_blank(token: &str) -> bool {
     token.trim_start().is_empty()
 }
 

@@ -20,7 +20,7 @@ const SHOW_AS_TEXT: &str = "To show it as text, put it between backticks, or `{%
 const UNSHIELDED: &str = "DEV does not see this as code: it pairs backticks from the top of the article. \
     Fence indented code, put `~~~` around code that holds a fence, and look for a stray backtick above.";
 
-pub fn check(Subject { file, config, .. }: &Subject, tree: &Tree, findings: &mut Findings) {
+pub(crate) fn check(Subject { file, config, .. }: &Subject, tree: &Tree, findings: &mut Findings) {
     let body = &file.content.body;
     if !body.contains('{') && !body.contains("&#") && !body.contains("&lbrace;") && !body.contains("&lcub;") {
         return;

@@ -15,7 +15,7 @@ const OTHER_INLINE: &str = "# agent_session cloudrun comment continue event feed
     org_posts org_team slide state user_subscription";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TagKind {
+pub(crate) enum TagKind {
     Disabled,
     /// Needs its `end` tag.
     Block,
@@ -24,7 +24,7 @@ pub enum TagKind {
 }
 
 /// The config comes first, since it describes the user's own instance.
-pub fn kind_of(name: &str, config: &CheckConfig) -> Option<TagKind> {
+pub(crate) fn kind_of(name: &str, config: &CheckConfig) -> Option<TagKind> {
     let configured = [(&config.liquid_blocks, TagKind::Block), (&config.liquid_tags, TagKind::Inline)];
     let known = [
         (EMBEDS, TagKind::Embed),
@@ -40,6 +40,6 @@ pub fn kind_of(name: &str, config: &CheckConfig) -> Option<TagKind> {
 }
 
 /// A part of a disabled tag, or a known tag in other letter case.
-pub fn is_misplaced(name: &str, config: &CheckConfig) -> bool {
+pub(crate) fn is_misplaced(name: &str, config: &CheckConfig) -> bool {
     ["else", "elsif", "when", "liquid"].contains(&name) || kind_of(&name.to_lowercase(), config).is_some()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{forem::shields, text::pattern};
 
 #[derive(Debug)]
-pub enum Markup<'a> {
+pub(crate) enum Markup<'a> {
     Tag {
         name: &'a str,
         argument: &'a str,
@@ -26,7 +26,7 @@ pub enum Markup<'a> {
 }
 
 /// The tokens outside code and `raw` blocks, with their bytes.
-pub fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
+pub(crate) fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
     let mut found = Vec::new();
     if next_opening(body, 0).is_none() {
         return found;

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The body with every byte in its place: escaped delimiters are bare, and those that Liquid never sees are blank.
-pub fn seen_by_liquid(tree: &Tree) -> String {
+pub(crate) fn seen_by_liquid(tree: &Tree) -> String {
     let (text, code) = (&*tree.text, tree.code());
     let delimiters = pattern!(concat!(
         r"(?i-u)(?<opening>(?:\\?\{|&#123;|&#x7b;|&lbrace;|&lcub;)(?:(?<brace>\\?\{|&#123;|&#x7b;|&lbrace;|&lcub;)|%|&#37;|&percnt;))",

@@ -4,7 +4,7 @@ use super::{labels::same_but_for_labels, tags::was_tagged};
 use crate::content::{Content, Key, Live, Part, Value};
 
 /// The parts in which `later` differs from `earlier`, other than by the server's own additions.
-pub fn live_changes(earlier: &Live, later: &Live) -> Vec<Part> {
+pub(crate) fn live_changes(earlier: &Live, later: &Live) -> Vec<Part> {
     let (before, after) = (earlier.content(), later.content());
     let is_servers_doing = |part| match part {
         Part::Field(Key::Tags) => was_tagged(&before, later),
@@ -17,7 +17,7 @@ pub fn live_changes(earlier: &Live, later: &Live) -> Vec<Part> {
 }
 
 /// A field that the server no longer shows cannot be seen to change.
-pub fn same(part: Part, earlier: &Content, later: &Content) -> bool {
+pub(crate) fn same(part: Part, earlier: &Content, later: &Content) -> bool {
     match part {
         Part::Body => same_but_for_labels(&earlier.body, &later.body),
         Part::Field(key) => {

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 /// Whether `description` is the excerpt that Forem makes when it is given none: the start of the body's text.
 /// The API does not say. One that has outlived its body counts as the writer's, so it is never overwritten unseen.
-pub fn is_generated(description: &str, body: &str) -> bool {
+pub(crate) fn is_generated(description: &str, body: &str) -> bool {
     const OPENING_BYTES: usize = 4096;
     let opening = visible_letters(&body[..body.floor_char_boundary(OPENING_BYTES)]);
     if opening.is_empty() && description.starts_with("A post by ") {

@@ -9,13 +9,16 @@ mod tags;
 mod title;
 
 use self::description::is_generated;
-pub use self::{
+pub(crate) use self::{
     changes::{live_changes, same},
+    tags::was_tagged,
+    title::lost_from_title,
+};
+pub use self::{
     cover::original_cover,
     labels::{carry_labels, drop_labels, same_but_for_labels},
     stored::Stored,
-    tags::was_tagged,
-    title::{lost_from_title, stored_title},
+    title::stored_title,
 };
 use super::token::Token;
 use crate::{

@@ -91,11 +91,11 @@ fn is_entry_for(entry: &Entry, key: Key) -> bool {
 }
 
 /// Whether Forem would cut the start of `text` off as front matter, whatever it holds.
-pub fn opens_like_front_matter(text: &str) -> bool {
+pub(crate) fn opens_like_front_matter(text: &str) -> bool {
     delimit(text).is_some()
 }
 
-pub fn front_matter_block(text: &str) -> Option<&str> {
+pub(crate) fn front_matter_block(text: &str) -> Option<&str> {
     delimit(text).map(|(block, _)| &text[block])
 }
 

@@ -2,7 +2,7 @@
 
 use crate::content::{Content, Key, Live, Value};
 
-pub fn was_tagged(earlier: &Content, later: &Live) -> bool {
+pub(crate) fn was_tagged(earlier: &Content, later: &Live) -> bool {
     earlier.get(Key::Tags) == Some(&Value::Empty)
         && later.meta.published
         && !later.meta.tags.is_empty()

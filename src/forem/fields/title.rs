@@ -23,7 +23,7 @@ pub fn stored_title(title: &str) -> String {
 }
 
 /// The runs of characters that [`stored_title`] drops.
-pub fn lost_from_title(title: &str) -> Vec<&str> {
+pub(crate) fn lost_from_title(title: &str) -> Vec<&str> {
     if is_plain(title) {
         Vec::new()
     } else {

@@ -7,14 +7,14 @@ use crate::{
 };
 
 /// Both readings of some neighbouring outermost blocks.
-pub struct Readings {
+pub(crate) struct Readings {
     line_starts: Vec<usize>,
     commonmark: Vec<Block>,
     dev: Vec<Block>,
 }
 
 impl Readings {
-    pub fn of(tree: &Tree, blocks: &[Element]) -> Self {
+    pub(crate) fn of(tree: &Tree, blocks: &[Element]) -> Self {
         let start = blocks.first().map_or(0, |first| first.lines().start);
         let text = &tree.text[start..blocks.last().map_or(0, |last| last.lines().end)];
         let line_starts =
@@ -31,12 +31,12 @@ impl Readings {
         readings
     }
 
-    pub fn agree(&self) -> bool {
+    pub(crate) fn agree(&self) -> bool {
         self.first_difference().is_none()
     }
 
     /// The start of the first line that the two read differently.
-    pub fn first_difference(&self) -> Option<usize> {
+    pub(crate) fn first_difference(&self) -> Option<usize> {
         let [ours, theirs] = [&self.commonmark, &self.dev].map(|blocks| comparable(blocks));
         let same = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
         let line = ours[same..].iter().chain(&theirs[same..]).find_map(|block| match block {
@@ -47,7 +47,7 @@ impl Readings {
     }
 
     /// Whether DEV drops a line break at the byte `at`.
-    pub fn is_tight(&self, at: usize) -> bool {
+    pub(crate) fn is_tight(&self, at: usize) -> bool {
         let line = self.line_of(at);
         self.dev
             .iter()
@@ -98,7 +98,7 @@ fn comparable(blocks: &[Block]) -> Vec<Block> {
 }
 
 /// Whether `block` is of a shape that both always read alike, which spares most blocks the comparison.
-pub fn is_plain_block(block: Element) -> bool {
+pub(crate) fn is_plain_block(block: Element) -> bool {
     let is_at_margin = block.lines().start == block.span().start;
     match block.form() {
         Form::HtmlBlock | Form::Footnote | Form::Rule => true,

@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Options, Parser};
 use crate::text::pattern;
 
 /// `heading` is markdown, with its `#` marks or its underline.
-pub fn anchor_on_dev(heading: &str) -> String {
+pub(crate) fn anchor_on_dev(heading: &str) -> String {
     let entities = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let (mut text, mut is_alt) = (String::new(), false);
     for event in Parser::new_ext(heading, Options::ENABLE_STRIKETHROUGH) {

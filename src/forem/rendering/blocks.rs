@@ -12,7 +12,7 @@ const NESTING: usize = 16;
 
 /// A text's blocks, in order. A container lasts until its `End`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Block {
+pub(crate) enum Block {
     Quote,
     /// With its first number, if it is numbered.
     List(Option<u64>),
@@ -25,7 +25,7 @@ pub enum Block {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leaf {
+pub(crate) enum Leaf {
     Text,
     /// The text of a tight item, where Forem drops every line break.
     TightText,
@@ -42,7 +42,7 @@ struct Line<'a> {
     text: &'a str,
 }
 
-pub fn blocks_on_dev(text: &str) -> Vec<Block> {
+pub(crate) fn blocks_on_dev(text: &str) -> Vec<Block> {
     let wrapped = with_raw_lines(text);
     let lines = wrapped.iter().map(|(number, text)| Line { number: *number, text });
     let lines: Vec<_> =

@@ -5,7 +5,7 @@ mod anchor;
 mod blocks;
 mod shields;
 
-pub use self::{
+pub(crate) use self::{
     agreement::{Readings, is_plain_block},
     anchor::anchor_on_dev,
     shields::shields,

@@ -9,7 +9,7 @@ use memchr::memmem;
 const DELIMITERS: [(&str, usize); 4] = [("~~~", 0), ("```", 0), ("``", 1), ("`", 1)];
 
 /// The shielded spans, delimiters included, in order.
-pub fn shields(body: &str) -> Vec<Range<usize>> {
+pub(crate) fn shields(body: &str) -> Vec<Range<usize>> {
     let bytes = body.as_bytes();
     let (mut spans, mut from) = (Vec::new(), 0);
     while let Some(start) = memchr::memchr2(b'`', b'~', &bytes[from..]).map(|found| from + found) {

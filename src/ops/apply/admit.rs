@@ -12,14 +12,14 @@ use crate::{
     plan::{SavedPlan, Write},
 };
 
-pub struct Pending<'p> {
+pub(crate) struct Pending<'p> {
     pub write: &'p Write,
     pub source: &'p Checkout,
     /// `None` for a create.
     pub before: Option<Live>,
 }
 
-pub struct Admitted<'p> {
+pub(crate) struct Admitted<'p> {
     /// By an earlier run of the same plan.
     pub done: Vec<WriteReport>,
     /// In the order in which they are sent.
@@ -45,7 +45,7 @@ fn reread_if_old(reader: &Reader, listing: &mut Listing, plan: &SavedPlan) -> Re
     }
 }
 
-pub fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
+pub(crate) fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitted<'p>> {
     reread_if_old(state.session.online()?, &mut state.refresh.listing, plan)?;
     let refresh = &state.refresh;
     let writes = &plan.steps().writes;

@@ -16,7 +16,7 @@ use crate::{
 const GRACE: Duration = Duration::from_secs(2);
 
 /// `answers` belong to the first of `writes`; the rest were never sent.
-pub fn conclude(
+pub(crate) fn conclude(
     reader: &Reader,
     refresh: &mut Refresh,
     writes: &[IntentRecord],

@@ -17,7 +17,7 @@ pub struct FileEdit {
     pub is_committed: bool,
 }
 
-pub fn edit(workspace: &Workspace, recorder: &mut Recorder, edits: &[FileEdit]) -> Result<()> {
+pub(crate) fn edit(workspace: &Workspace, recorder: &mut Recorder, edits: &[FileEdit]) -> Result<()> {
     let project = &workspace.project;
     for FileEdit { path, old, .. } in edits {
         project.ensure_unchanged(path, old.as_deref().unwrap_or_default())?;
@@ -32,7 +32,7 @@ pub fn edit(workspace: &Workspace, recorder: &mut Recorder, edits: &[FileEdit]) 
 }
 
 /// Passes `run` on, once the files that it is known not to have written are as they were.
-pub fn put_back_refused(
+pub(crate) fn put_back_refused(
     workspace: &Workspace,
     recorder: &mut Recorder,
     edits: &[FileEdit],

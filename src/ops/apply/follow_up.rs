@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A plan that swaps the stand-in addresses for the real ones, and changes nothing else.
-pub fn plan(first: &SavedPlan, run: &Run, refresh: &Refresh) -> Result<Option<SavedPlan>> {
+pub(crate) fn plan(first: &SavedPlan, run: &Run, refresh: &Refresh) -> Result<Option<SavedPlan>> {
     if run.stopped.is_some() {
         return Ok(None);
     }

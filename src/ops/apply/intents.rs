@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// An intent for each of the `pending` writes, and a base for each of the plan's agreements.
-pub fn prepare(
+pub(crate) fn prepare(
     state: &State,
     plan: &SavedPlan,
     pending: Vec<Pending>,

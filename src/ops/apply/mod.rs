@@ -8,15 +8,13 @@ mod intents;
 mod run;
 mod send;
 
+pub use self::run::{Outcome, Run};
 use self::{
     admit::{Admitted, admit},
     conclude::conclude,
     send::Sender,
 };
-pub use self::{
-    files::FileEdit,
-    run::{Outcome, Run, WriteReport},
-};
+pub(crate) use self::{files::FileEdit, run::WriteReport};
 use super::{gather::State, proposal::Proposal, session::Session};
 use crate::{
     Error, ErrorKind, Result, Status,

@@ -20,7 +20,7 @@ const LOST_WRITES: usize = 3;
 /// Added to a read's expected time, so that its answer is in when the write's turn comes.
 const READ_MARGIN: Duration = Duration::from_millis(30);
 
-pub struct Sender<'a, 'r, 's> {
+pub(crate) struct Sender<'a, 'r, 's> {
     reader: &'a Reader,
     writer: Writer<'a>,
     recorder: &'a mut Recorder<'r>,
@@ -30,7 +30,7 @@ pub struct Sender<'a, 'r, 's> {
 }
 
 impl<'a, 'r, 's> Sender<'a, 'r, 's> {
-    pub fn new(
+    pub(crate) fn new(
         reader: &'a Reader,
         recorder: &'a mut Recorder<'r>,
         refresh: &'a mut Refresh<'s>,
@@ -41,7 +41,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
     }
 
     /// The answers to the first of `snapshots`, and why the others were not sent. `writes` are their records.
-    pub fn send_all(
+    pub(crate) fn send_all(
         mut self,
         snapshots: Vec<Snapshotted>,
         writes: &[IntentRecord],

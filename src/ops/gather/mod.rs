@@ -18,7 +18,8 @@ use std::{
     thread,
 };
 
-pub use self::{plan::PlanOptions, refresh::Refresh};
+pub use self::plan::PlanOptions;
+pub(crate) use self::refresh::Refresh;
 use self::{team::Foreign, urls::Mending};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{

@@ -132,7 +132,12 @@ impl State<'_> {
 }
 
 /// The stamp moves with the text, so that discarding the merge also discards having seen it.
-pub fn merged_text(file: &Rendered, merge: &Merge, stamp: &Stamp, labels: Labels) -> Result<String, Problem> {
+pub(crate) fn merged_text(
+    file: &Rendered,
+    merge: &Merge,
+    stamp: &Stamp,
+    labels: Labels,
+) -> Result<String, Problem> {
     let stamped = file.source.document.with(Stamp::KEY, Some(&Value::text(&stamp.to_string())))?;
     let ours = file.edit(file.source.with_footer(stamped, merge.has_footer)?, &merge.taken)?;
     if merge.disputed.is_empty() {

@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// Gives each new article a token that no listed article has.
-pub struct Tokens {
+pub(crate) struct Tokens {
     account: u64,
     used: HashMap<String, HashSet<u32>>,
 }
 
 impl Tokens {
-    pub fn new(listing: &Listing) -> Self {
+    pub(crate) fn new(listing: &Listing) -> Self {
         let mut used: HashMap<String, HashSet<u32>> = HashMap::new();
         for token in listing.iter().filter_map(Live::token) {
             let (origin, counter) = token.slot();
@@ -28,7 +28,7 @@ impl Tokens {
         Self { account: listing.account().id, used }
     }
 
-    pub fn for_file(&self, file: &Rendered) -> Token {
+    pub(crate) fn for_file(&self, file: &Rendered) -> Token {
         let origin = Token::origin_of(self.account, file.path());
         let is_free = |counter: &u32| self.used.get(&origin).is_none_or(|used| !used.contains(counter));
         let counter = (1..).find(is_free).unwrap_or_default();
@@ -37,7 +37,7 @@ impl Tokens {
 }
 
 /// Each article that came from the same create as an older one, with that older one.
-pub fn second_copies(listing: &Listing) -> BTreeMap<ArticleId, ArticleId> {
+pub(crate) fn second_copies(listing: &Listing) -> BTreeMap<ArticleId, ArticleId> {
     let tokens: Vec<_> = listing.iter().filter_map(|live| Some((live.id(), live.token()?))).collect();
     let mut first = HashMap::new();
     let originals = tokens.iter().map(|(id, token)| (*id, *first.entry(token.slot()).or_insert(*id)));
@@ -45,7 +45,7 @@ pub fn second_copies(listing: &Listing) -> BTreeMap<ArticleId, ArticleId> {
 }
 
 /// Whether an article with these fields would have the title or the canonical URL of `live`.
-pub fn has_name_of(fields: &Fields, live: &Live) -> bool {
+pub(crate) fn has_name_of(fields: &Fields, live: &Live) -> bool {
     Name::in_fields(fields).any(|name| Name::of_live(&live.meta).any(|theirs| theirs == name))
 }
 

@@ -19,7 +19,7 @@ use crate::{
 
 /// The fields are in order of strength, which is how two pairs compare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Evidence {
+pub(crate) struct Evidence {
     pub id: bool,
     /// The ledger recorded this very text for the article.
     pub same_file: bool,
@@ -41,14 +41,14 @@ pub struct Evidence {
 
 /// What two copies of one article would share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Name {
+pub(crate) enum Name {
     CanonicalUrl(String),
     Title(String),
 }
 
 /// An article that is listed, recorded or both.
 #[derive(Clone, Copy)]
-pub struct Article<'a> {
+pub(crate) struct Article<'a> {
     pub id: ArticleId,
     pub live: Option<&'a Live>,
     pub base: Option<&'a BaseRecord>,
@@ -56,30 +56,30 @@ pub struct Article<'a> {
 
 /// A file, by its position, and an article that it may be.
 #[derive(Clone, Copy)]
-pub struct Pair<'a> {
+pub(crate) struct Pair<'a> {
     pub file: usize,
     pub article: Article<'a>,
     pub evidence: Evidence,
 }
 
 impl Evidence {
-    pub fn has_name(self) -> bool {
+    pub(crate) fn has_name(self) -> bool {
         self.canonical_url || self.title
     }
 
     /// Whether the file is recognisably a revision of the article.
-    pub fn is_revision(self) -> bool {
+    pub(crate) fn is_revision(self) -> bool {
         let pieces = [self.id, self.most_of_body, self.has_name(), self.path];
         self.same_file || self.nearly_all_of_body || pieces.into_iter().filter(|&holds| holds).count() >= 2
     }
 
     /// Whether creating the file would put the same post on DEV a second time.
-    pub fn is_copy(self) -> bool {
+    pub(crate) fn is_copy(self) -> bool {
         self.same_file || (self.most_of_body && self.has_name())
     }
 
     /// The strongest piece, as in "it has the title of article 7". `None` if nothing speaks for the pair.
-    pub fn describe(self) -> Option<&'static str> {
+    pub(crate) fn describe(self) -> Option<&'static str> {
         let pieces = [
             (self.id, "the id"),
             (self.same_file || self.same_body && self.most_of_body, "the text"),
@@ -107,12 +107,12 @@ impl Evidence {
 }
 
 impl Name {
-    pub fn in_fields(fields: &Fields) -> impl Iterator<Item = Self> + use<> {
+    pub(crate) fn in_fields(fields: &Fields) -> impl Iterator<Item = Self> + use<> {
         let text = |key| fields.get(&key).and_then(|value| value.as_text());
         Self::both(text(Key::CanonicalUrl), text(Key::Title))
     }
 
-    pub fn of_live(live: &Metadata) -> impl Iterator<Item = Self> + use<> {
+    pub(crate) fn of_live(live: &Metadata) -> impl Iterator<Item = Self> + use<> {
         Self::both(live.canonical_url.as_deref(), Some(&live.title))
     }
 
@@ -124,11 +124,11 @@ impl Name {
 }
 
 impl<'a> Article<'a> {
-    pub fn new(id: ArticleId, known: &Known<'a>, listing: &'a Listing) -> Self {
+    pub(crate) fn new(id: ArticleId, known: &Known<'a>, listing: &'a Listing) -> Self {
         Self { id, live: listing.get(id), base: known.bases.get(&id) }
     }
 
-    pub fn path(self) -> Option<&'a str> {
+    pub(crate) fn path(self) -> Option<&'a str> {
         self.base.map(|base| base.origin.path.as_str())
     }
 
@@ -144,13 +144,13 @@ impl<'a> Article<'a> {
     }
 }
 
-pub fn body_of(live: &Live) -> &str {
+pub(crate) fn body_of(live: &Live) -> &str {
     Stored::body_unparsed(&live.body_markdown)
 }
 
 /// Every pair of one of the `open` files with an article that something speaks for. A file that has an `id` pairs
 /// with that article alone. The `taken` articles are compared by text only with files that have their name.
-pub fn pairs<'a>(
+pub(crate) fn pairs<'a>(
     files: &[Arc<Source>],
     open: &[usize],
     taken: impl Fn(ArticleId) -> bool,

@@ -14,7 +14,7 @@ use std::{
 };
 
 use self::evidence::{Article, Evidence, Name, Pair};
-pub use self::{
+pub(crate) use self::{
     duplicates::{Newcomers, Tokens, has_name_of, second_copies},
     refusals::is_it_or_not,
 };
@@ -37,7 +37,7 @@ pub enum Identity {
     Unknown(Box<Problem>),
 }
 
-pub struct Identified {
+pub(crate) struct Identified {
     /// One for each file.
     pub identities: Vec<Identity>,
     /// Whether any of them depends on what the listing does *not* hold.
@@ -45,7 +45,7 @@ pub struct Identified {
 }
 
 /// What the ledger and the work tree say, besides the files themselves.
-pub struct Known<'a> {
+pub(crate) struct Known<'a> {
     pub bases: &'a BTreeMap<ArticleId, BaseRecord>,
     /// The bases of the server's other accounts.
     pub foreign: &'a BTreeMap<ArticleId, BaseRecord>,
@@ -70,7 +70,7 @@ impl Identity {
     }
 }
 
-pub fn identify(files: &[Arc<Source>], known: &Known, listing: &Listing) -> Identified {
+pub(crate) fn identify(files: &[Arc<Source>], known: &Known, listing: &Listing) -> Identified {
     let mut pairing = Pairing::new(files, known, listing);
     pairing.settle_ids();
     let open: Vec<usize> = (0..files.len()).filter(|&file| pairing.identities[file].is_none()).collect();
@@ -268,7 +268,7 @@ impl<'a> Pairing<'a> {
 }
 
 /// Whether `file`, which lies at the path of `base`, has its id or is unchanged.
-pub fn is_in_place(file: &Source, base: &BaseRecord) -> bool {
+pub(crate) fn is_in_place(file: &Source, base: &BaseRecord) -> bool {
     match file.id {
         Some(id) => id == base.id(),
         None => Digest::of(file.text()) == base.agreement.file.text_sha256,

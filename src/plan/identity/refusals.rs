@@ -11,7 +11,7 @@ use crate::{
 
 const RULE: &str = "identity";
 
-pub fn not_a_revision(file: &Source, pair: &Pair) -> Problem {
+pub(crate) fn not_a_revision(file: &Source, pair: &Pair) -> Problem {
     let (id, path) = (pair.article.id, shell_word(&file.path));
     let former = pair.article.path().filter(|&former| former != file.path);
     let former = former.map(|former| format!(" (last at {former})")).unwrap_or_default();
@@ -32,11 +32,11 @@ pub fn not_a_revision(file: &Source, pair: &Pair) -> Problem {
     file.problem_at("id", Problem::error(RULE, message, hint))
 }
 
-pub fn is_it_or_not(id: ArticleId) -> String {
+pub(crate) fn is_it_or_not(id: ArticleId) -> String {
     format!("If it is that article, add `id: {id}` to it. If it is new, run `byline forget {id}`.")
 }
 
-pub fn several_articles(pairs: &[&Pair]) -> Problem {
+pub(crate) fn several_articles(pairs: &[&Pair]) -> Problem {
     let ids = pairs.iter().map(|pair| pair.article.id.to_string()).collect::<Vec<_>>().join(", ");
     let message = format!("it has {} of several articles: {ids}", pairs[0].clue());
     let hint =
@@ -44,21 +44,21 @@ pub fn several_articles(pairs: &[&Pair]) -> Problem {
     Problem::error(RULE, message, hint)
 }
 
-pub fn several_files(pair: &Pair, other: &str) -> Problem {
+pub(crate) fn several_files(pair: &Pair, other: &str) -> Problem {
     let id = pair.article.id;
     let message = format!("it has {} of article {id}, but {other} may be that article too", pair.clue());
     let hint = format!("Add `id: {id}` to the one that is. If neither is, run `byline forget {id}`.");
     Problem::error(RULE, message, hint)
 }
 
-pub fn copy(file: &Source, id: ArticleId, original: &str) -> Problem {
+pub(crate) fn copy(file: &Source, id: ArticleId, original: &str) -> Problem {
     let message = format!("it is a copy of article {id}, whose file is {original}");
     let hint =
         "If this is a new article, give it its own title and canonical URL. Else remove one of the files.";
     file.problem_at("title", Problem::error(RULE, message, hint))
 }
 
-pub fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
+pub(crate) fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
     let name = match name {
         Name::CanonicalUrl(url) => format!("canonical URL {url}"),
         Name::Title(title) => format!("title \"{title}\""),
@@ -68,7 +68,7 @@ pub fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
     file.problem_at("title", Problem::error(RULE, message, hint))
 }
 
-pub fn not_listed(file: &Source, article: Article, account: &Account) -> Problem {
+pub(crate) fn not_listed(file: &Source, article: Article, account: &Account) -> Problem {
     let Article { id, base, .. } = article;
     let hint = match base {
         Some(BaseRecord { origin, .. }) if origin.account.id != account.id => {

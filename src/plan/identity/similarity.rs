@@ -16,7 +16,7 @@ const LEAST_IDENTICAL_BYTES: usize = 60;
 const CANDIDATES: usize = 4;
 
 /// Files and articles go by their positions in the lists that [`Self::new`] was given.
-pub struct Similarity {
+pub(crate) struct Similarity {
     files: Vec<Text>,
     /// The versions of each article.
     articles: Vec<Vec<Text>>,
@@ -25,7 +25,7 @@ pub struct Similarity {
 
 /// What a file and an article share, from least to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shared {
+pub(crate) enum Shared {
     #[default]
     Little,
     /// Most, but a second article has that too. It may be a second copy, or just have the same footer.
@@ -73,7 +73,7 @@ struct Few {
 
 impl Similarity {
     /// `others` are the remaining articles of the account, which only tell what is common.
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         files: impl Iterator<Item = &'a str>,
         articles: impl Iterator<Item = Vec<&'a str>>,
         others: impl Iterator<Item = &'a str>,
@@ -98,7 +98,7 @@ impl Similarity {
     }
 
     /// The articles that have enough of the file's runs to be worth comparing.
-    pub fn candidates(&self, file: usize) -> Vec<usize> {
+    pub(crate) fn candidates(&self, file: usize) -> Vec<usize> {
         let (mut votes, mut own_runs) = (HashMap::<usize, usize>::default(), 0);
         for holders in self.files[file].runs.iter().map(|run| self.holders[run]) {
             own_runs += usize::from(holders.is_telling(1));
@@ -117,7 +117,7 @@ impl Similarity {
     }
 
     /// `is_alone` if nothing but the text speaks for the pair.
-    pub fn shared(&self, file: usize, article: usize, is_alone: bool) -> Shared {
+    pub(crate) fn shared(&self, file: usize, article: usize, is_alone: bool) -> Shared {
         let (file, least) = (&self.files[file], if is_alone { LEAST_BYTES } else { 0 });
         let compare = |version: &Text, most_articles| {
             let is_telling = |run: &Run| self.holders[run].is_telling(most_articles);
@@ -146,7 +146,7 @@ impl Similarity {
     }
 
     /// Whether the two are word for word alike, be it all boilerplate.
-    pub fn is_identical(&self, file: usize, article: usize) -> bool {
+    pub(crate) fn is_identical(&self, file: usize, article: usize) -> bool {
         let file = &self.files[file];
         !file.runs.is_empty() && self.articles[article].iter().any(|version| version.runs == file.runs)
     }

@@ -22,7 +22,7 @@ const STAND_INS: [&str; 7] = [
     "template",
 ];
 
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub path: String,
     /// `None` without front matter that can be read.
     pub document: Option<Document>,
@@ -32,7 +32,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    pub fn all(project: &Project) -> Result<Vec<Self>> {
+    pub(crate) fn all(project: &Project) -> Result<Vec<Self>> {
         let paths = project.find(&["**/*.{md,markdown,mdx}".to_owned()], &[NODE_MODULES.to_owned()])?;
         Ok(paths.into_iter().map(|path| Self::read(project, path)).collect())
     }
@@ -55,27 +55,27 @@ impl Candidate {
         Some(&self.document.as_ref()?.entry(key).ok()??.value)
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.value(key).is_some()
     }
 
-    pub fn title(&self) -> Option<&Node> {
+    pub(crate) fn title(&self) -> Option<&Node> {
         self.value("title").filter(|title| !title.is_empty())
     }
 
-    pub fn is_for_dev(&self) -> bool {
+    pub(crate) fn is_for_dev(&self) -> bool {
         self.skipped.is_none()
             && self.title().is_some()
             && (self.id.is_some() || DEV_ONLY_KEYS.iter().any(|key| self.has(key)))
             && !self.is_template(false)
     }
 
-    pub fn has_dev_keys(&self) -> bool {
+    pub(crate) fn has_dev_keys(&self) -> bool {
         DEV_ONLY_KEYS.iter().chain(&["tags", "series", "description"]).any(|key| self.has(key))
     }
 
     /// An id of its own proves an article, whatever it is called.
-    pub fn is_template(&self, shares_id: bool) -> bool {
+    pub(crate) fn is_template(&self, shares_id: bool) -> bool {
         let is_made_up = |id: ArticleId| id.0 > 99 && "1234567890".starts_with(&id.to_string());
         if !shares_id && self.id.is_some_and(|id| !is_made_up(id)) {
             return false;
@@ -97,7 +97,7 @@ impl Candidate {
     }
 
     /// What byline reads differently from how it looks.
-    pub fn oddities(&self) -> Vec<Note> {
+    pub(crate) fn oddities(&self) -> Vec<Note> {
         let Some(document) = &self.document else { return Vec::new() };
         let found = [
             (

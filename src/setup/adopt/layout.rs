@@ -10,7 +10,7 @@ use crate::{
     source::{Ids, Project},
 };
 
-pub const DEFAULT_FOLDER: &str = "articles";
+pub(crate) const DEFAULT_FOLDER: &str = "articles";
 const DEVPUB_MARKER: &str = ".devpub";
 const DEVPUB_FOLDERS: [&str; 4] = [DEFAULT_FOLDER, "posts", "content", "drafts"];
 const USUAL_FOLDERS: [&str; 5] = [DEFAULT_FOLDER, "posts", "blog-posts", "blog", "drafts"];
@@ -18,7 +18,7 @@ const USUAL_FOLDERS: [&str; 5] = [DEFAULT_FOLDER, "posts", "blog-posts", "blog",
 const MOST_FOLDERS: usize = 3;
 
 #[derive(Default)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub tool: Option<Tool>,
     pub patterns: Vec<String>,
     pub excluded: Vec<String>,
@@ -30,13 +30,13 @@ pub struct Layout {
 }
 
 /// Whether another tool has `folder` as its root.
-pub fn is_marked(folder: &Path) -> bool {
+pub(crate) fn is_marked(folder: &Path) -> bool {
     folder.join(Ids::LIST).is_file() || folder.join(DEVPUB_MARKER).is_dir()
 }
 
 impl Layout {
     /// Also gives `files` the ids that the tool keeps elsewhere.
-    pub fn recognise(project: &Project, files: &mut [Candidate]) -> Result<Self> {
+    pub(crate) fn recognise(project: &Project, files: &mut [Candidate]) -> Result<Self> {
         let mut layout = Self::default();
         layout.find_ids(project)?;
         for file in files.iter_mut().filter(|file| file.id.is_none()) {

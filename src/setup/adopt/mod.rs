@@ -8,7 +8,7 @@ use std::{collections::HashMap, path::Path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::layout::is_marked;
+pub(crate) use self::layout::is_marked;
 use self::{candidate::Candidate, layout::Layout};
 use crate::{
     Result,
@@ -21,7 +21,7 @@ const NODE_MODULES: &str = "**/node_modules";
 
 /// What `init` found.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Adoption {
+pub(crate) struct Adoption {
     /// The tool that has managed the articles, if it is a known one.
     pub tool: Option<Tool>,
     pub patterns: Vec<String>,
@@ -33,7 +33,7 @@ pub struct Adoption {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Tool {
+pub(crate) enum Tool {
     DevtoCli,
     DevToGit,
     Devpub,
@@ -42,14 +42,14 @@ pub enum Tool {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub path: String,
     pub reason: Exclusion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Exclusion {
+pub(crate) enum Exclusion {
     NoFrontMatter,
     OptsOut,
     /// It looks like an article, and the patterns do not cover it.
@@ -62,7 +62,7 @@ pub enum Exclusion {
 }
 
 impl Tool {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::DevtoCli => "devto-cli",
             Self::DevToGit => "dev-to-git",
@@ -74,12 +74,12 @@ impl Tool {
 
 impl Exclusion {
     /// Whether it takes a line in the config to keep the file out.
-    pub fn is_excluded(self) -> bool {
+    pub(crate) fn is_excluded(self) -> bool {
         !matches!(self, Self::NoFrontMatter | Self::OptsOut | Self::Elsewhere)
     }
 
     /// A clause about the file.
-    pub fn cause(self) -> &'static str {
+    pub(crate) fn cause(self) -> &'static str {
         match self {
             Self::NoFrontMatter => "it has no front matter",
             Self::OptsOut => "its front matter opts out",
@@ -94,7 +94,7 @@ impl Exclusion {
 }
 
 /// The text of a config for the files that `project` holds, and what went into it, if there are any.
-pub fn propose(project: &Project) -> Result<(String, Option<Adoption>)> {
+pub(crate) fn propose(project: &Project) -> Result<(String, Option<Adoption>)> {
     let mut files = Candidate::all(project)?;
     let layout = Layout::recognise(project, &mut files)?;
     let covered = project.find(&layout.patterns, &layout.excluded)?;

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Layout;
 use crate::{Result, source::Project, text::pattern};
 
-pub fn layout(project: &Project) -> Result<Option<Layout>> {
+pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
     let find = |pattern: &str| project.find(&[pattern.to_owned()], &[]);
     let pages = find("src/{content,data}/*/**/*.{md,mdx}")?;
     let config = find("astro.config.*")?.first().map(|path| project.read(path).unwrap_or_default());

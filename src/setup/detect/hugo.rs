@@ -7,7 +7,7 @@ use crate::{
     source::{Document, Generator, Project, folder},
 };
 
-pub fn layout(project: &Project) -> Result<Option<Layout>> {
+pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
     let read = |stems: &[&str]| {
         let formats = |stem: &&str| ["toml", "yaml", "yml", "json"].map(|format| format!("{stem}.{format}"));
         settings(project, stems.iter().flat_map(formats))

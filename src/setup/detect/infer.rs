@@ -24,7 +24,7 @@ const MOST_PREFIXES: usize = 20;
 
 /// A template that the generator's own files did not give.
 #[derive(Clone, Debug)]
-pub struct Guess {
+pub(crate) struct Guess {
     /// Its key in `[site.folders]`; `None` for `canonical`.
     pub folder: Option<String>,
     pub doubt: String,

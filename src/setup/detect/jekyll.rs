@@ -7,7 +7,7 @@ use crate::{
     source::{Project, folder},
 };
 
-pub fn layout(project: &Project) -> Result<Option<Layout>> {
+pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
     let config_in = |home: &str| {
         settings(project, ["yml", "yaml", "toml"].map(|format| format!("{home}_config.{format}")))
     };

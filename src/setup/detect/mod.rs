@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, fmt::Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::infer::Guess;
+pub(crate) use self::infer::Guess;
 use crate::{
     Error, Result,
     content::Node,
@@ -21,7 +21,7 @@ use crate::{
 const SAMPLE: usize = 200;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct SiteProposal {
+pub(crate) struct SiteProposal {
     pub generator: Generator,
     /// The whole of `byline.toml`: the `articles` patterns and the `[site]` table.
     #[serde(skip)]
@@ -51,7 +51,7 @@ struct Layout {
 }
 
 /// `None` if the project is no site. `url` replaces the base address that the site's config gives.
-pub fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option<SiteProposal>> {
+pub(crate) fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option<SiteProposal>> {
     let (generator, mut layout) = if let Some(layout) = astro::layout(project)? {
         (Generator::Astro, layout)
     } else if let Some(layout) = jekyll::layout(project)? {

@@ -19,7 +19,7 @@ const AT_ONCE: usize = 6;
 const EXTENSIONS: [&str; 9] = ["png", "jpg", "jpeg", "gif", "webp", "svg", "avif", "bmp", "ico"];
 
 #[derive(Default)]
-pub struct Backup {
+pub(crate) struct Backup {
     /// With paths in place of addresses.
     pub content: Content,
     /// The ledger remembers each one's address, so the article on DEV need not change.
@@ -29,7 +29,7 @@ pub struct Backup {
 }
 
 /// Saves the images of `content`, which is to be the article at `path`.
-pub fn back_up(
+pub(crate) fn back_up(
     workspace: &Workspace,
     downloader: &Downloader,
     path: &str,

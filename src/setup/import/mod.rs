@@ -20,7 +20,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default)]
-pub struct ImportOptions {
+pub(crate) struct ImportOptions {
     /// Empty for every article that has no file.
     pub articles: Vec<Selector>,
     /// Drafts and scheduled posts are secrets that a public repository would give away.
@@ -48,7 +48,7 @@ pub struct ImportedFile {
     pub title: String,
 }
 
-pub fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
+pub(crate) fn import(session: &Session, options: &ImportOptions) -> Result<Imported> {
     let mut report = Imported::default();
     let propose = |state: &mut State| {
         state.complete()?;

@@ -8,7 +8,7 @@ use crate::content::yaml;
 /// The words that may be anchors or aliases.
 type Anchors<'a> = HashSet<&'a str>;
 
-pub fn quote_prose(block: &str) -> String {
+pub(crate) fn quote_prose(block: &str) -> String {
     let lines: Vec<&str> = block.lines().collect();
     let mut quoted = String::with_capacity(block.len() + 8);
     let words = block.split([' ', '\t', '\n', ',', '[', ']', '{', '}']);
@@ -65,7 +65,7 @@ fn rewrite(line: &str, is_continued: bool, anchors: &Anchors) -> Option<String> 
 }
 
 /// Whether an unquoted value of `key` runs to the end of its line, through what looks like a comment.
-pub fn is_prose(key: &str) -> bool {
+pub(crate) fn is_prose(key: &str) -> bool {
     ["title", "description", "summary"].iter().any(|name| key.eq_ignore_ascii_case(name))
 }
 
@@ -102,7 +102,7 @@ fn is_comment(text: &str) -> bool {
 }
 
 /// The comment that ends a line of front matter, with the space before it.
-pub fn trailing_comment(line: &str) -> &str {
+pub(crate) fn trailing_comment(line: &str) -> &str {
     &line[without_comment(line).len()..]
 }
 

@@ -5,8 +5,8 @@ mod lenient;
 pub(crate) mod page;
 mod reader;
 
-pub use self::{
-    document::Document,
+pub use self::document::Document;
+pub(crate) use self::{
     page::{PageFields, SiteKeys},
     reader::KeyReader,
 };

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The key by which a page opts in. As a table, it overrides the site's values.
-pub const TABLE: &str = "devto";
+pub(crate) const TABLE: &str = "devto";
 /// hudevto's key, which speaks of DEV alone.
 const DEV_PUBLISHED: &str = "devtoPublished";
 const MOST_TAGS: usize = 4;
@@ -41,7 +41,7 @@ pub enum Names {
 
 /// What a page says before its `devto` table overrides it.
 #[derive(Clone, Debug, Default)]
-pub struct PageFields {
+pub(crate) struct PageFields {
     pub own: Fields,
     /// The keys that `own` was read from.
     sources: BTreeMap<Key, String>,
@@ -77,7 +77,7 @@ impl Names {
 }
 
 impl PageFields {
-    pub fn read(reader: &mut KeyReader, keys: &SiteKeys) -> Self {
+    pub(crate) fn read(reader: &mut KeyReader, keys: &SiteKeys) -> Self {
         let mut page = Self::default();
         let mut first = |key, names: &mut dyn Iterator<Item = &str>| {
             let mut values = names.filter_map(|name| Some((name, reader.read(name, |n| read_own(key, n))?)));
@@ -107,14 +107,19 @@ impl PageFields {
     }
 
     /// The key that gives `key` its value in `document`.
-    pub fn source(&self, document: &Document, key: Key) -> String {
+    pub(crate) fn source(&self, document: &Document, key: Key) -> String {
         let name = override_of(key);
         self.sources.get(&key).filter(|_| document.get(&name).is_none()).cloned().unwrap_or(name)
     }
 
     /// `document`, with `value` for DEV. Only a summary and going public reach the site's own keys: its title,
     /// tags and series make its addresses, and taking an article off DEV must not take the page down.
-    pub fn with(&self, document: &Document, key: Key, value: Option<&Value>) -> Result<Document, Problem> {
+    pub(crate) fn with(
+        &self,
+        document: &Document,
+        key: Key,
+        value: Option<&Value>,
+    ) -> Result<Document, Problem> {
         let (name, own) = (override_of(key), self.own.get(&key));
         if own == value {
             return without_override(document, &name);
@@ -133,7 +138,7 @@ impl PageFields {
     }
 }
 
-pub fn override_of(key: Key) -> String {
+pub(crate) fn override_of(key: Key) -> String {
     format!("{TABLE}.{key}")
 }
 

@@ -10,14 +10,14 @@ use crate::{
 const ID_KEYS: [&str; 3] = ["devto.id", "devto_id", "devtoId"];
 
 /// Reads keys, and collects every problem instead of stopping at the first.
-pub struct KeyReader<'a> {
+pub(crate) struct KeyReader<'a> {
     pub document: &'a Document,
     pub problems: Vec<Problem>,
 }
 
 impl KeyReader<'_> {
     /// By byline's own key, or by that of the tool which managed the file before.
-    pub fn opts_out(&mut self) -> bool {
+    pub(crate) fn opts_out(&mut self) -> bool {
         let is_off =
             |node: &Node| Ok(node.is_empty() || node.flag() == Some(false) || node.text() == Some("0"));
         self.read("byline", read_flag) == Some(Some(false))
@@ -26,12 +26,12 @@ impl KeyReader<'_> {
             || self.read("devtoSkip", read_flag) == Some(Some(true))
     }
 
-    pub fn id<'n>(&mut self, own_keys: impl Iterator<Item = &'n str>) -> Option<ArticleId> {
+    pub(crate) fn id<'n>(&mut self, own_keys: impl Iterator<Item = &'n str>) -> Option<ArticleId> {
         ID_KEYS.into_iter().chain(own_keys).find_map(|name| self.read(name, read_id).flatten())
     }
 
     /// `fields`, overridden by those that the file has under the names that `name_of` gives.
-    pub fn fields(&mut self, mut fields: Fields, name_of: impl Fn(Key) -> String) -> Fields {
+    pub(crate) fn fields(&mut self, mut fields: Fields, name_of: impl Fn(Key) -> String) -> Fields {
         let mut is_title_misread = false;
         for key in Key::ALL {
             let known_problems = self.problems.len();
@@ -55,7 +55,11 @@ impl KeyReader<'_> {
         fields
     }
 
-    pub fn read<T>(&mut self, name: &str, read: impl FnOnce(&Node) -> Result<T, Misread>) -> Option<T> {
+    pub(crate) fn read<T>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&Node) -> Result<T, Misread>,
+    ) -> Option<T> {
         let misread = |entry: &Entry, Misread(cause, hint)| {
             self.document.point_at(entry, Problem::error("front-matter", format!("`{name}` {cause}"), hint))
         };

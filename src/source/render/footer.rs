@@ -11,7 +11,7 @@ use crate::{
     text::{pattern, spliced},
 };
 
-pub fn append(setting @ Setting { project, source, .. }: &Setting, body: &mut Rewriter) {
+pub(crate) fn append(setting @ Setting { project, source, .. }: &Setting, body: &mut Rewriter) {
     let Some((path, footer)) = project.config.footer.as_ref().zip(project.footer.as_ref()) else { return };
     let footer = filled_in(&with_paths_from(project, path, footer, &source.path), &source.typed);
     if !is_in(body.text, &footer) {
@@ -32,7 +32,7 @@ pub fn append(setting @ Setting { project, source, .. }: &Setting, body: &mut Re
 }
 
 /// However its lines are wrapped.
-pub fn is_in(body: &str, footer: &str) -> bool {
+pub(crate) fn is_in(body: &str, footer: &str) -> bool {
     let words =
         |text: &str| text.split_whitespace().fold(String::from(" "), |words, word| words + word + " ");
     words(body).contains(&words(footer))

@@ -3,10 +3,10 @@
 use super::layer::ConversionKind;
 use crate::text::{pattern, spliced};
 
-pub const HIGHLIGHT: ConversionKind = ConversionKind::Construct(Some(highlighted));
+pub(crate) const HIGHLIGHT: ConversionKind = ConversionKind::Construct(Some(highlighted));
 
 /// `code` between fences that are longer than any inside it.
-pub fn fenced(language: &str, code: &str) -> String {
+pub(crate) fn fenced(language: &str, code: &str) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", code.trim_start_matches('\n').trim_end())

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{Problem, Result, source::site::Page, text::pattern};
 
-pub fn convert(page: &Page, body: &mut Rewriter) {
+pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     let text = body.text;
     if !text.contains("{{") {
         return;
@@ -44,7 +44,7 @@ pub fn convert(page: &Page, body: &mut Rewriter) {
 }
 
 /// DEV knows neither a heading's `{#id}` nor a fence's `{linenos=true}`.
-pub fn remove_attributes(body: &mut Rewriter) {
+pub(crate) fn remove_attributes(body: &mut Rewriter) {
     let attributed =
         pattern!(r"(?m)^ *(#{1,6} .*?)( +\{[#.][\w .#-]+\}) *$|^ *((?:```|~~~)[`~]* ?[\w+#-]+)( *\{.*\}) *$");
     for found in attributed.captures_iter(body.text) {

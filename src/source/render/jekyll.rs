@@ -20,7 +20,7 @@ use crate::{
 const TEMPLATE_TAGS: [&str; 9] =
     ["include", "include_relative", "include_cached", "assign", "capture", "if", "unless", "for", "case"];
 
-pub fn convert(page: &Page, body: &mut Rewriter) {
+pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     let text = body.text;
     if !text.contains('{') {
         return;
@@ -79,13 +79,13 @@ pub fn convert(page: &Page, body: &mut Rewriter) {
     }
 }
 
-pub fn is_raw_tag(text: &str) -> bool {
+pub(crate) fn is_raw_tag(text: &str) -> bool {
     pattern!(r"^\s*\{%-?\s*(?:end)?raw\s*-?%\}\s*$").is_match(text)
 }
 
 /// `body` with `raw` tags around the Liquid in its new code, which Jekyll would run, and without those that an edit
 /// has left nothing to protect. `before` is the body that was edited.
-pub fn with_raw_tags(body: &str, before: &str) -> String {
+pub(crate) fn with_raw_tags(body: &str, before: &str) -> String {
     let old: HashSet<&str> = raw_blocks().find_iter(before).map(|block| block.as_str()).collect();
     let body = raw_blocks().replace_all(body, |block: &Captures| {
         let is_idle = !block[1].contains('{') && !old.contains(&block[0]);

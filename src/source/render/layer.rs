@@ -6,7 +6,7 @@ use super::{pass::Pass, rewriter::Replacement};
 use crate::text::{SharedText, spliced};
 
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub(crate) struct Layer {
     pub(super) pass: Pass,
     pub input: SharedText,
     pub output: SharedText,
@@ -15,7 +15,7 @@ pub struct Layer {
 }
 
 #[derive(Clone, Debug)]
-pub struct Conversion {
+pub(crate) struct Conversion {
     pub input: Range<usize>,
     pub output: Range<usize>,
     pub kind: ConversionKind,
@@ -23,7 +23,7 @@ pub struct Conversion {
 
 /// What becomes of a conversion when an edit touches it.
 #[derive(Clone, Copy, Debug)]
-pub enum ConversionKind {
+pub(crate) enum ConversionKind {
     /// Another way to write the same, such as a path for an address. The edited text can stand in the file as it is.
     Spelling,
     /// The site's own syntax, which DEV's would not replace. An edit goes through the inverse, or is a conflict.
@@ -40,7 +40,7 @@ pub enum ConversionKind {
 
 /// Given a construct as the file has it, and text that starts with its edited form: the length of that form, and the
 /// construct that gives it. The answer is rendered again before it is believed.
-pub type Inverse = fn(typed: &str, edited: &str) -> Option<(usize, String)>;
+pub(crate) type Inverse = fn(typed: &str, edited: &str) -> Option<(usize, String)>;
 
 impl Layer {
     pub(super) fn new(pass: Pass, input: SharedText, replacements: Vec<Replacement>) -> Self {
@@ -80,12 +80,12 @@ impl Layer {
 }
 
 impl ConversionKind {
-    pub fn is_unsent(self) -> bool {
+    pub(crate) fn is_unsent(self) -> bool {
         matches!(self, Self::Title | Self::Unsent | Self::Attribute)
     }
 }
 
 /// The bytes of the file's body that `layers` turned into the bytes `span`.
-pub fn source_span(layers: &[Layer], span: Range<usize>) -> Range<usize> {
+pub(crate) fn source_span(layers: &[Layer], span: Range<usize>) -> Range<usize> {
     layers.iter().rev().fold(span, |span, layer| layer.input_span(span))
 }

@@ -3,7 +3,7 @@
 use super::rewriter::{Rewriter, unsupported};
 use crate::text::pattern;
 
-pub fn convert(body: &mut Rewriter) {
+pub(crate) fn convert(body: &mut Rewriter) {
     let text = body.text;
     let syntax = pattern!(concat!(
         // A statement runs to the next blank line.

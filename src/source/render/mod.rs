@@ -29,7 +29,7 @@ use self::{
     pass::{Pass, Setting},
     rewriter::{Changes, Rewriter},
 };
-pub use self::{
+pub(crate) use self::{
     mend::{FencedBlock, Held, Mend, Mended, dollars, percent_pairs, wikilinks},
     unrender::Unrendered,
 };
@@ -65,7 +65,7 @@ pub struct Rendered {
     tree: Option<Arc<Tree>>,
 }
 
-pub type BetterLinks = BTreeMap<String, (Mend, String)>;
+pub(crate) type BetterLinks = BTreeMap<String, (Mend, String)>;
 
 /// What a local image or link stands for. With both an address and a problem, it can be shown but not written.
 #[derive(Debug, Default)]

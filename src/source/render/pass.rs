@@ -18,7 +18,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
+pub(crate) enum Pass {
     HugoAttributes,
     HugoShortcodes,
     Jekyll,
@@ -34,7 +34,7 @@ pub enum Pass {
 }
 
 /// The surroundings of the body that is rendered.
-pub struct Setting<'a> {
+pub(crate) struct Setting<'a> {
     pub project: &'a Project,
     pub source: &'a Source,
     pub page: Option<Page<'a>>,
@@ -46,7 +46,7 @@ pub struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    pub fn new(project: &'a Project, source: &'a Source, held: Option<&'a Held<'a>>) -> Self {
+    pub(crate) fn new(project: &'a Project, source: &'a Source, held: Option<&'a Held<'a>>) -> Self {
         Self {
             project,
             source,
@@ -57,24 +57,24 @@ impl<'a> Setting<'a> {
         }
     }
 
-    pub fn tree(&self, text: &str) -> Arc<Tree> {
+    pub(crate) fn tree(&self, text: &str) -> Arc<Tree> {
         let known = self.tree.take().filter(|tree| *tree.text == *text);
         let tree = known.unwrap_or_else(|| Tree::new(text.to_owned().into()).into());
         Arc::clone(self.tree.borrow_mut().insert(tree))
     }
 
-    pub fn into_tree(self) -> Option<Arc<Tree>> {
+    pub(crate) fn into_tree(self) -> Option<Arc<Tree>> {
         self.tree.into_inner()
     }
 
-    pub fn is_off(&self, mend: Mend) -> bool {
+    pub(crate) fn is_off(&self, mend: Mend) -> bool {
         let everywhere = self.project.config.check.allow.iter().map(String::as_str);
         everywhere.chain(self.source.allowed()).any(|rule| rule == mend.rule())
     }
 }
 
 impl Pass {
-    pub fn run(self, setting: &Setting, text: &str) -> Changes {
+    pub(crate) fn run(self, setting: &Setting, text: &str) -> Changes {
         let (mut body, page) = (Rewriter::new(text), setting.page.as_ref());
         match (self, page) {
             (Self::HugoAttributes, _) => hugo::remove_attributes(&mut body),
@@ -99,12 +99,12 @@ impl Pass {
         body.finish()
     }
 
-    pub fn is_mend(self) -> bool {
+    pub(crate) fn is_mend(self) -> bool {
         matches!(self, Self::MendSyntax | Self::MendSpans | Self::MendBlocks)
     }
 
     /// Spellings for text that was typed on DEV, and that this pass would take for the site's syntax.
-    pub fn escapes(self, setting: &Setting, text: &str) -> Vec<(Range<usize>, String)> {
+    pub(crate) fn escapes(self, setting: &Setting, text: &str) -> Vec<(Range<usize>, String)> {
         match self {
             Self::HugoShortcodes => escaped_shortcodes(text).collect(),
             Self::Unwrap => hard_breaks(text).collect(),

@@ -15,7 +15,7 @@ use crate::{
 const MOST_TRIES: usize = 32;
 
 /// The file's spelling for the bytes `span` of the edited text.
-pub struct Placement {
+pub(crate) struct Placement {
     pub span: Range<usize>,
     pub text: String,
     /// What the file must not lose without a conflict, should `text` not render as the edited text.
@@ -25,7 +25,7 @@ pub struct Placement {
 
 impl Layer {
     /// Those that are to win an overlap come first.
-    pub fn placements(&self, setting: &Setting, edited: &str) -> Vec<Placement> {
+    pub(crate) fn placements(&self, setting: &Setting, edited: &str) -> Vec<Placement> {
         let map = &EditMap::new(&self.output, edited);
         // An edit elsewhere can make an old line break one that would be joined.
         let is_new = |span: &Range<usize>| self.pass == Pass::Unwrap || map.is_edited(span);
@@ -291,7 +291,7 @@ impl Placement {
         Self { span, text: text.to_owned(), at_stake: None, needs_proof: true }
     }
 
-    pub fn unproven(span: Range<usize>, text: String) -> Self {
+    pub(crate) fn unproven(span: Range<usize>, text: String) -> Self {
         Self { span, text, at_stake: None, needs_proof: false }
     }
 }

@@ -12,7 +12,13 @@ use crate::{content::markdown, text::EditMap};
 
 impl Layer {
     /// One answer for each of `placements`, which have made `text` of `edited`.
-    pub fn proofs(&self, setting: &Setting, text: &str, edited: &str, placements: &[Placement]) -> Vec<bool> {
+    pub(crate) fn proofs(
+        &self,
+        setting: &Setting,
+        text: &str,
+        edited: &str,
+        placements: &[Placement],
+    ) -> Vec<bool> {
         let redone = self.pass.run(setting, text).replacements;
         let astray = self.pass.is_mend().then(|| self.blocks_astray(setting, text, edited, redone.clone()));
         let (mut added, mut removed) = (0, 0);

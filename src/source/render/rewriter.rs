@@ -5,7 +5,7 @@ use std::{cell::OnceCell, ops::Range};
 use super::{layer::ConversionKind, mend::Mend};
 use crate::{Problem, Result, content::markdown};
 
-pub struct Rewriter<'a> {
+pub(crate) struct Rewriter<'a> {
     pub text: &'a str,
     code: OnceCell<Vec<Range<usize>>>,
     /// Where the last passage ended.
@@ -14,7 +14,7 @@ pub struct Rewriter<'a> {
 }
 
 #[derive(Default)]
-pub struct Changes {
+pub(crate) struct Changes {
     /// In order, and without overlaps.
     pub replacements: Vec<Replacement>,
     pub problems: Vec<(Range<usize>, Problem)>,
@@ -22,37 +22,42 @@ pub struct Changes {
 }
 
 #[derive(Clone)]
-pub struct Replacement {
+pub(crate) struct Replacement {
     pub span: Range<usize>,
     pub text: String,
     pub kind: ConversionKind,
 }
 
 impl<'a> Rewriter<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { text, code: OnceCell::new(), done: 0, changes: Changes::default() }
     }
 
-    pub fn finish(self) -> Changes {
+    pub(crate) fn finish(self) -> Changes {
         self.changes
     }
 
-    pub fn is_code(&self, at: usize) -> bool {
+    pub(crate) fn is_code(&self, at: usize) -> bool {
         markdown::covers(self.code.get_or_init(|| markdown::code(self.text)), at)
     }
 
     /// Whether an earlier passage holds the byte `at`.
-    pub fn is_done(&self, at: usize) -> bool {
+    pub(crate) fn is_done(&self, at: usize) -> bool {
         at < self.done
     }
 
     /// Replaces a passage with another spelling of it.
-    pub fn put(&mut self, span: Range<usize>, conversion: Result<String, Problem>) {
+    pub(crate) fn put(&mut self, span: Range<usize>, conversion: Result<String, Problem>) {
         self.put_as(ConversionKind::Spelling, span, conversion);
     }
 
     /// Passages are given in order; one that overlaps the last is ignored.
-    pub fn put_as(&mut self, kind: ConversionKind, span: Range<usize>, conversion: Result<String, Problem>) {
+    pub(crate) fn put_as(
+        &mut self,
+        kind: ConversionKind,
+        span: Range<usize>,
+        conversion: Result<String, Problem>,
+    ) {
         if self.is_done(span.start) {
             return;
         }
@@ -63,18 +68,18 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    pub fn report(&mut self, span: Range<usize>, problem: Problem) {
+    pub(crate) fn report(&mut self, span: Range<usize>, problem: Problem) {
         self.changes.problems.push((span, problem));
     }
 
     /// A passage that has lines to itself takes them along.
-    pub fn remove(&mut self, mut span: Range<usize>) {
+    pub(crate) fn remove(&mut self, mut span: Range<usize>) {
         span.end += usize::from(self.starts_line(span.start) && self.text[span.end..].starts_with('\n'));
         self.put_as(ConversionKind::Unsent, span, Ok(String::new()));
     }
 
     /// Removes a passage that describes the text before it, on its line or on the line above.
-    pub fn remove_attribute(&mut self, mut span: Range<usize>) {
+    pub(crate) fn remove_attribute(&mut self, mut span: Range<usize>) {
         let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
         if self.starts_line(span.start) {
             let is_below_text =
@@ -92,7 +97,7 @@ impl<'a> Rewriter<'a> {
     }
 }
 
-pub fn unsupported(what: &str) -> Problem {
+pub(crate) fn unsupported(what: &str) -> Problem {
     Problem::error(
         "site",
         format!("DEV cannot show {what}"),

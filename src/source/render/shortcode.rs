@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::text::{pattern, spliced};
 
-pub struct Shortcode<'a> {
+pub(crate) struct Shortcode<'a> {
     /// With its delimiters.
     typed: &'a str,
     pub name: &'a str,
@@ -22,7 +22,7 @@ struct Argument<'a> {
 
 impl<'a> Shortcode<'a> {
     /// `typed` starts and ends with three bytes of delimiters.
-    pub fn parse(typed: &'a str) -> Self {
+    pub(crate) fn parse(typed: &'a str) -> Self {
         let open = typed[..typed.len() - 3].trim_end().trim_end_matches(" /");
         let inside = open[3..].trim_start();
         let name = inside.split(char::is_whitespace).next().unwrap_or_default();
@@ -36,17 +36,17 @@ impl<'a> Shortcode<'a> {
         Self { typed, name, arguments: arguments.collect(), end: open.len() }
     }
 
-    pub fn argument(&self, name: &str, position: usize) -> Option<&'a str> {
+    pub(crate) fn argument(&self, name: &str, position: usize) -> Option<&'a str> {
         Some(self.find(name, Some(position))?.value)
     }
 
     /// A named argument that is not empty, without its escapes.
-    pub fn text(&self, name: &str) -> Option<String> {
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
         Some(self.find(name, None)?.value.replace("\\\"", "\"")).filter(|text| !text.is_empty())
     }
 
     /// The shortcode with `value` for one argument. `None` if that would mix names with positions, as Hugo forbids.
-    pub fn with(&self, name: &str, position: Option<usize>, value: &str) -> Option<String> {
+    pub(crate) fn with(&self, name: &str, position: Option<usize>, value: &str) -> Option<String> {
         let (found, escaped) = (self.find(name, position), value.replace('"', "\\\""));
         let change = match found {
             _ if [value, &escaped].contains(&found.map_or("", |found| found.value)) => None,

@@ -11,18 +11,18 @@ use crate::{
 };
 
 impl Page<'_> {
-    pub fn make_absolute(&self, body: &mut Rewriter) {
+    pub(crate) fn make_absolute(&self, body: &mut Rewriter) {
         for found in references(body.text, |found| is_local(found.address)) {
             self.on_site(&found).into_iter().for_each(|address| body.put(found.span.clone(), Ok(address)));
         }
     }
 
     /// `None` for an address that stays relative.
-    pub fn on_site(&self, found: &Reference) -> Option<String> {
+    pub(crate) fn on_site(&self, found: &Reference) -> Option<String> {
         if found.is_image { self.image(found.address) } else { self.link(found.address) }
     }
 
-    pub fn image(&self, typed: &str) -> Option<String> {
+    pub(crate) fn image(&self, typed: &str) -> Option<String> {
         if let Some(media) = self.media.filter(|_| self.site.generator == Generator::Jekyll) {
             let address = format!("{}/{}", media.trim_end_matches('/'), typed.trim_start_matches('/'));
             return Some(if is_local(&address) { self.base.absolute(&address).into() } else { address });

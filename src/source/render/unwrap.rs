@@ -6,14 +6,14 @@ use pulldown_cmark::{Event, Options, Parser};
 
 use super::rewriter::Rewriter;
 
-pub fn join_lines(body: &mut Rewriter) {
+pub(crate) fn join_lines(body: &mut Rewriter) {
     for span in soft_breaks(body.text) {
         body.put(span, Ok(" ".to_owned()));
     }
 }
 
 /// Each line break that would be joined, spelt so that it is not. One that was typed on DEV is meant.
-pub fn hard_breaks(body: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+pub(crate) fn hard_breaks(body: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     soft_breaks(body).map(|span| (span.clone(), format!("  {}", body[span].trim_start_matches([' ', '\t']))))
 }
 

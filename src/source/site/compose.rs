@@ -74,7 +74,7 @@ impl Site {
 }
 
 /// Each shortcode in `body`, spelt so that Hugo shows it and does not run it.
-pub fn escaped_shortcodes(body: &str) -> impl Iterator<Item = (Range<usize>, String)> {
+pub(crate) fn escaped_shortcodes(body: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let shortcodes = pattern!(r"\{\{([<%])([^/].*?|/[^*].*?)([>%])\}\}").captures_iter(body);
     shortcodes.map(|found| {
         (found.get_match().range(), ["{{", &found[1], "/*", &found[2], "*/", &found[3], "}}"].concat())

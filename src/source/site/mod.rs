@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, fmt, fs, io::Read};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub use self::{compose::escaped_shortcodes, pages::Pages};
+pub(crate) use self::{compose::escaped_shortcodes, pages::Pages};
 use super::{file::Source, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
 use crate::{
     Problem, Result,
@@ -115,7 +115,7 @@ impl Site {
 }
 
 /// A page on its way to DEV.
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     pub site: &'a Site,
     pub project: &'a Project,
     pub base: &'a BaseUrl,
@@ -127,7 +127,7 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     /// `None` unless the project is a site.
-    pub fn new(project: &'a Project, source: &'a Source) -> Option<Self> {
+    pub(crate) fn new(project: &'a Project, source: &'a Source) -> Option<Self> {
         let (site, Source { path, document, .. }) = (project.config.site.as_ref()?, source);
         let media =
             MEDIA_KEYS.iter().find_map(|key| document.get(key).filter(|node| !node.is_empty())?.text());
@@ -201,12 +201,12 @@ impl fmt::Display for BaseUrl {
 }
 
 /// A folder as a config spells it, without `./` and a final `/`.
-pub fn folder(typed: &str) -> &str {
+pub(crate) fn folder(typed: &str) -> &str {
     let folder = typed.trim_start_matches("./").trim_matches('/');
     if folder == "." { "" } else { folder }
 }
 
 /// `path` relative to `folder`, if it lies there.
-pub fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }

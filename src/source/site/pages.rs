@@ -8,7 +8,7 @@ use super::{Page, below};
 use crate::{Problem, Result, source::front_matter::Document};
 
 #[derive(Clone, Debug, Default)]
-pub struct Pages(OnceLock<Index>);
+pub(crate) struct Pages(OnceLock<Index>);
 
 #[derive(Clone, Debug, Default)]
 struct Index {
@@ -25,14 +25,14 @@ struct Listed {
 }
 
 #[derive(Clone, Debug)]
-pub struct LinkTarget {
+pub(crate) struct LinkTarget {
     pub address: Url,
     pub is_cross_posted: bool,
 }
 
 impl Page<'_> {
     /// The page that `name` stands for: from this page's folder, from the content folder, or by its name alone.
-    pub fn find(&self, name: &str) -> Result<&LinkTarget, Problem> {
+    pub(crate) fn find(&self, name: &str) -> Result<&LinkTarget, Problem> {
         let index = self.project.pages.0.get_or_init(|| self.index());
         let (here, content) = (self.path, self.site.content());
         let beside = [format!("{here}/../{name}"), format!("{}/../{name}", key(here, &self.site.languages))];

@@ -6,20 +6,20 @@ use crate::text::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Treatment {
+pub(crate) enum Treatment {
     Kept,
     Removed,
     Added,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Span {
+pub(crate) struct Span {
     pub treatment: Treatment,
     pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Cells {
+pub(crate) enum Cells {
     /// A line with one treatment, without its line feed. A kept one is there for orientation.
     Whole(Span),
     /// A line that was edited in place.
@@ -29,21 +29,21 @@ pub enum Cells {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Row {
+pub(crate) struct Row {
     /// Counted from 0: in the old text for a removed line, else in the new text.
     pub line: usize,
     pub content: Cells,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Rows {
+pub(crate) struct Rows {
     pub rows: Vec<Row>,
     pub words_added: usize,
     pub words_removed: usize,
 }
 
 impl Rows {
-    pub fn new(changes: Vec<Hunk>, old: &[&str], new: &[&str]) -> Self {
+    pub(crate) fn new(changes: Vec<Hunk>, old: &[&str], new: &[&str]) -> Self {
         let mut rows = Self::default();
         let mut aligner = Aligner::new();
         let mut shown = 0;

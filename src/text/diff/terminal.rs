@@ -20,7 +20,7 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 type Cell = (char, Treatment);
 
-pub fn render(rows: &[Row], width: usize, colour: bool) -> String {
+pub(crate) fn render(rows: &[Row], width: usize, colour: bool) -> String {
     let digits = rows.iter().map(|row| row.line + 1).max().unwrap_or(0).to_string().len();
     let text_width = width.saturating_sub(digits + " ~ ".len()).max(MIN_TEXT_WIDTH);
     let paint = |style| if colour { style } else { Style::new() };

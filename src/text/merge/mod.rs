@@ -105,7 +105,7 @@ fn miscounts_a_sentence(base_ours_theirs_merged: [&str; 4]) -> bool {
 }
 
 /// Both versions, with markers around the lines in which they differ.
-pub fn conflict(ours: &str, theirs: &str, labels: Labels<'_>) -> String {
+pub(crate) fn conflict(ours: &str, theirs: &str, labels: Labels<'_>) -> String {
     let (ours, theirs) = (split::lines(ours), split::lines(theirs));
     let Hunk { old, new } = Hunk::trimmed(&ours, &theirs);
     format!(

@@ -13,18 +13,18 @@ const NEIGHBOURS: usize = 3;
 
 /// The smallest piece of text that only one side may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unit {
+pub(crate) enum Unit {
     Line,
     Sentence,
 }
 
-pub enum Region {
+pub(crate) enum Region {
     Settled(String),
     Disputed { base: String, ours: String, theirs: String },
 }
 
 impl Region {
-    pub fn settled(self) -> Option<String> {
+    pub(crate) fn settled(self) -> Option<String> {
         match self {
             Self::Settled(text) => Some(text),
             Self::Disputed { .. } => None,
@@ -52,7 +52,13 @@ struct Base<'a> {
     ink_before: Vec<usize>,
 }
 
-pub fn regions(aligner: &mut Aligner, unit: Unit, base: &str, ours: &str, theirs: &str) -> Vec<Region> {
+pub(crate) fn regions(
+    aligner: &mut Aligner,
+    unit: Unit,
+    base: &str,
+    ours: &str,
+    theirs: &str,
+) -> Vec<Region> {
     let [base, ours, theirs] = [base, ours, theirs].map(match unit {
         Unit::Line => split::lines,
         Unit::Sentence => split::sentences,

@@ -10,7 +10,7 @@ use crate::{
     text::{line_end, line_start, pattern, spliced},
 };
 
-pub fn lay_out(mends: &mut Mends) {
+pub(crate) fn lay_out(mends: &mut Mends) {
     let tree = mends.tree;
     // The block above, and whether DEV reads it rightly as it is typed.
     let mut above: Option<(Element, bool)> = None;
@@ -35,7 +35,7 @@ pub fn lay_out(mends: &mut Mends) {
 }
 
 /// A break that the writer asked for, rather than one that wraps a line.
-pub fn is_break(element: Element) -> bool {
+pub(crate) fn is_break(element: Element) -> bool {
     let is_tag = || element.form() == Form::Html && pattern!(r"(?i-u)^<br */?>$").is_match(element.text());
     (element.form() == Form::HardBreak || is_tag()) && !element.is_within(Form::Table)
 }
@@ -83,7 +83,7 @@ fn separate(mends: &mut Mends, above: Element, below: Element, are_right: bool) 
 }
 
 /// Whether Redcarpet goes on with the upper block even after a blank line. A list that starts above 1 becomes HTML.
-pub fn would_merge(above: Form, below: Form) -> bool {
+pub(crate) fn would_merge(above: Form, below: Form) -> bool {
     match (above, below) {
         (Form::List(upper @ (None | Some(1))), Form::List(lower)) => upper == lower,
         (Form::List(None | Some(1)), Form::IndentedCode) | (Form::Quote, Form::Quote) => true,

@@ -9,7 +9,7 @@ use crate::{
     text::pattern,
 };
 
-pub fn leave_out(mends: &mut Mends) {
+pub(crate) fn leave_out(mends: &mut Mends) {
     let (tree, text) = (mends.tree, mends.text);
     let blocks: Vec<_> = tree.blocks().collect();
     for (span, html) in tree.html_comments().filter(|(span, _)| !inside_of(text, span).trim().is_empty()) {
@@ -49,7 +49,7 @@ fn inside_of<'t>(text: &'t str, comment: &Range<usize>) -> &'t str {
 
 /// A passage with the lines that it has to itself, and the blank line below if one is above. Within a line, with
 /// the space before it if another follows.
-pub fn with_its_room(tree: &Tree, span: Range<usize>) -> Range<usize> {
+pub(crate) fn with_its_room(tree: &Tree, span: Range<usize>) -> Range<usize> {
     let (text, start, end) = (&*tree.text, tree.line(span.start).start, tree.line(span.end).end);
     let (before, after) = (&text[start..span.start], &text[span.end..end]);
     if before.trim_matches([' ', '\t', '>']).is_empty() && after.trim().is_empty() {
@@ -67,7 +67,7 @@ pub fn with_its_room(tree: &Tree, span: Range<usize>) -> Range<usize> {
 }
 
 /// Text between two `%%`.
-pub struct PercentPair {
+pub(crate) struct PercentPair {
     pub span: Range<usize>,
     /// As Obsidian has them. Otherwise the text may as well speak of R, SQL or `printf`.
     pub is_comment: bool,
@@ -77,7 +77,7 @@ pub struct PercentPair {
 const NAMING: &str = "a an and as is of operator or sign the type use using with write";
 
 /// The pairs outside `code` that may be comments.
-pub fn percent_pairs(tree: &Tree, code: &[Range<usize>]) -> Vec<PercentPair> {
+pub(crate) fn percent_pairs(tree: &Tree, code: &[Range<usize>]) -> Vec<PercentPair> {
     let marks: Vec<_> =
         tree.text.match_indices("%%").map(|(at, _)| at).filter(|&at| !markdown::covers(code, at)).collect();
     let (mut found, mut rest) = (Vec::new(), &marks[..]);

@@ -15,7 +15,7 @@ use crate::{
 const ADMONITIONS: &str =
     "note tip hint info important warning caution danger success question example message";
 
-pub fn leave_out_title(mends: &mut Mends) {
+pub(crate) fn leave_out_title(mends: &mut Mends) {
     if let Some(heading) = repeated_title(mends.tree, &mends.setting.source.typed) {
         mends.put_as(Mend::Title, ConversionKind::Title, with_its_room(mends.tree, heading.span()), "");
     }
@@ -44,7 +44,7 @@ impl Rendered {
 }
 
 /// `text`, spelt so that none of it is taken for markup.
-pub fn as_markdown(text: &str) -> String {
+pub(crate) fn as_markdown(text: &str) -> String {
     pattern!(r"[\\*\[\]<$]|\b_|_\b").replace_all(text, r"\$0").into_owned()
 }
 
@@ -59,7 +59,7 @@ fn repeats_title(block: Element, content: &Content) -> bool {
 }
 
 /// `> [!NOTE]`, which only the newest Forem knows.
-pub fn label_callouts(mends: &mut Mends) {
+pub(crate) fn label_callouts(mends: &mut Mends) {
     for quote in mends.tree.all(Form::Quote) {
         let Some(first) = quote.children().next().filter(|first| first.form() == Form::Paragraph) else {
             continue;
@@ -74,7 +74,7 @@ pub fn label_callouts(mends: &mut Mends) {
 }
 
 /// `:::note`, as Docusaurus, Astro and VitePress have it.
-pub fn quote_admonitions(mends: &mut Mends) {
+pub(crate) fn quote_admonitions(mends: &mut Mends) {
     let text = mends.text;
     let (mut changes, mut depth, mut indent) = (Vec::new(), 0, 0);
     for line in lines_within(text, 0..text.len()) {

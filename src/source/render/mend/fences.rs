@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The parts of a fenced block.
-pub struct FencedBlock<'t> {
+pub(crate) struct FencedBlock<'t> {
     pub opening: Range<usize>,
     /// What follows the opening fence on its line.
     pub info: &'t str,
@@ -21,7 +21,7 @@ pub struct FencedBlock<'t> {
 }
 
 impl<'t> FencedBlock<'t> {
-    pub fn new(text: &'t str, fence: Element) -> Self {
+    pub(crate) fn new(text: &'t str, fence: Element) -> Self {
         let span = fence.span();
         let start = span.start + fence.text().find(['`', '~']).unwrap_or_default();
         let mark = if text[start..].starts_with('`') { '`' } else { '~' };
@@ -35,12 +35,12 @@ impl<'t> FencedBlock<'t> {
         Self { opening, info, closing, code: (line.end + 1).min(code_end)..code_end }
     }
 
-    pub fn language(&self) -> &'t str {
+    pub(crate) fn language(&self) -> &'t str {
         self.info.split_whitespace().next().unwrap_or_default()
     }
 }
 
-pub fn respell(mends: &mut Mends) {
+pub(crate) fn respell(mends: &mut Mends) {
     let text = mends.text;
     for fence in mends.tree.all(Form::Fence) {
         let block = FencedBlock::new(text, fence);

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::Url;
 
 /// `None` if DEV takes `address` as it is, or if it is no web address at all.
-pub fn encoded_address(address: &str) -> Option<String> {
+pub(crate) fn encoded_address(address: &str) -> Option<String> {
     const REFUSED: &AsciiSet = &CONTROLS
         .add(b'"')
         .add(b'|')

@@ -21,14 +21,14 @@ const ESCAPABLE: &str = "\\`*_{}[]()#+-.!:|&<>^~=";
 const LONGEST: usize = 4096;
 
 /// Text between dollars.
-pub struct Dollars {
+pub(crate) struct Dollars {
     pub span: Range<usize>,
     inside: Range<usize>,
     /// Otherwise it may as well be two prices or two variables.
     pub is_certain: bool,
 }
 
-pub fn convert(mends: &mut Mends) {
+pub(crate) fn convert(mends: &mut Mends) {
     let (tree, text) = (mends.tree, mends.text);
     let mut put = |span, inside: Range<usize>, is_block: bool, is_in_table| {
         let tag = if is_block { "{% katex %}" } else { "{% katex inline %}" };
@@ -64,7 +64,7 @@ pub fn convert(mends: &mut Mends) {
 }
 
 /// What GitHub would take for a formula, outside code, addresses and Liquid.
-pub fn dollars(tree: &Tree) -> Vec<Dollars> {
+pub(crate) fn dollars(tree: &Tree) -> Vec<Dollars> {
     let text = &*tree.text;
     if memchr::memchr_iter(b'$', text.as_bytes()).nth(1).is_none() {
         return Vec::new();

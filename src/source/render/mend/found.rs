@@ -22,7 +22,7 @@ const MOST_BYTES: usize = 1024 * 1024;
 /// The passages of one mend are replaced together or not at all.
 type Found = (Mend, Vec<Replacement>);
 
-pub struct Mends<'a> {
+pub(crate) struct Mends<'a> {
     pub setting: &'a Setting<'a>,
     pub tree: &'a Tree,
     pub text: &'a str,
@@ -38,7 +38,7 @@ pub struct Mends<'a> {
 }
 
 impl Mends<'_> {
-    pub fn run(
+    pub(crate) fn run(
         setting: &Setting,
         text: &str,
         comparing: Comparing,
@@ -87,21 +87,27 @@ impl Mends<'_> {
     }
 
     /// Another spelling for one passage.
-    pub fn put(&mut self, mend: Mend, span: Range<usize>, text: impl Into<String>) {
+    pub(crate) fn put(&mut self, mend: Mend, span: Range<usize>, text: impl Into<String>) {
         self.put_all(mend, [(span, text.into())]);
     }
 
     /// Other spellings for several passages, which are made together or not at all.
-    pub fn put_all(&mut self, mend: Mend, changes: impl IntoIterator<Item = (Range<usize>, String)>) {
+    pub(crate) fn put_all(&mut self, mend: Mend, changes: impl IntoIterator<Item = (Range<usize>, String)>) {
         let kind = ConversionKind::Spelling;
         self.add(mend, changes.into_iter().map(|(span, text)| Replacement { span, text, kind }).collect());
     }
 
-    pub fn put_as(&mut self, mend: Mend, kind: ConversionKind, span: Range<usize>, text: impl Into<String>) {
+    pub(crate) fn put_as(
+        &mut self,
+        mend: Mend,
+        kind: ConversionKind,
+        span: Range<usize>,
+        text: impl Into<String>,
+    ) {
         self.add(mend, vec![Replacement { span, text: text.into(), kind }]);
     }
 
-    pub fn add(&mut self, mend: Mend, replacements: Vec<Replacement>) {
+    pub(crate) fn add(&mut self, mend: Mend, replacements: Vec<Replacement>) {
         let starts = replacements.iter().map(|change| change.span.start);
         // A passage that takes its line feed along does not reach into the next line.
         let ends = replacements
@@ -113,7 +119,7 @@ impl Mends<'_> {
     }
 
     /// `scope` reaches into each block that the mend is about. A mend that overlaps an earlier one is dropped.
-    pub fn add_within(&mut self, mend: Mend, scope: Range<usize>, replacements: Vec<Replacement>) {
+    pub(crate) fn add_within(&mut self, mend: Mend, scope: Range<usize>, replacements: Vec<Replacement>) {
         let is_taken = |Replacement { span, .. }: &Replacement| {
             self.taken.range(..span.end).next_back().is_some_and(|(_, &end)| end > span.start)
                 || self.insertions.range(span.start + 1..).next().is_some_and(|&at| at < span.end)
@@ -130,17 +136,17 @@ impl Mends<'_> {
         self.found.entry((lines.start, lines.end)).or_default().push((mend, replacements));
     }
 
-    pub fn is_code(&self, at: usize) -> bool {
+    pub(crate) fn is_code(&self, at: usize) -> bool {
         markdown::covers(&self.code, at)
     }
 
-    pub fn is_liquid(&self, at: usize) -> bool {
+    pub(crate) fn is_liquid(&self, at: usize) -> bool {
         markdown::covers(&self.liquid, at)
     }
 }
 
 /// What stands inside each tag, and inside each block whose content is not markdown.
-pub fn meant_liquid(text: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
+pub(crate) fn meant_liquid(text: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
     if !text.contains("{%") {
         return Vec::new();
     }

@@ -14,7 +14,7 @@ const KEPT_INSTEAD: [(&str, &str); 5] =
 
 const WRAPPERS: [&str; 6] = ["div", "p", "center", "figure", "section", "blockquote"];
 
-pub fn replace_tags(mends: &mut Mends) {
+pub(crate) fn replace_tags(mends: &mut Mends) {
     let (tags, text) = (mends.tree.html_tags(), mends.text);
     let markdown: Vec<_> = mends
         .tree

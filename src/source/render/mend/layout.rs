@@ -12,7 +12,7 @@ use crate::{
 /// Text that shows nothing, for where Redcarpet needs a line of text.
 const FILLER: &str = "<span></span>";
 
-pub struct Layout<'t> {
+pub(crate) struct Layout<'t> {
     text: &'t str,
     /// Line ends that another mend changes.
     breaks: &'t [(Range<usize>, String)],
@@ -35,7 +35,7 @@ struct Nest<'p> {
 
 impl<'t> Layout<'t> {
     /// `None` if the block holds something that cannot be moved, such as a link's definition.
-    pub fn of(
+    pub(crate) fn of(
         text: &'t str,
         block: Element,
         breaks: &'t [(Range<usize>, String)],

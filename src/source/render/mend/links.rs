@@ -12,7 +12,7 @@ use crate::{
 /// How far back the start of an HTML link is looked for, which keeps the scan linear.
 const LONGEST_LINK: usize = 1024;
 
-pub fn repair(mends: &mut Mends) {
+pub(crate) fn repair(mends: &mut Mends) {
     let (tree, setting) = (mends.tree, mends.setting);
     let is_wanted = |found: &Reference| match found.is_image {
         true => !is_local(found.address) && image_address(found.address) != found.address,

@@ -21,7 +21,7 @@ mod wikilinks;
 
 use std::collections::BTreeMap;
 
-pub use self::{
+pub(crate) use self::{
     comments::percent_pairs, containers::as_markdown, fences::FencedBlock, fields::encoded_address,
     formulas::dollars, held::Held, wikilinks::wikilinks,
 };
@@ -129,10 +129,10 @@ impl Mend {
 }
 
 /// How often each mend was made.
-pub type Mended = BTreeMap<Mend, usize>;
+pub(crate) type Mended = BTreeMap<Mend, usize>;
 
 /// Turns an editor's own syntax into markdown. It runs before paths get their addresses.
-pub fn mend_syntax(setting: &Setting, text: &str) -> Changes {
+pub(crate) fn mend_syntax(setting: &Setting, text: &str) -> Changes {
     let may_have_title =
         text.starts_with(['#', '\n']) || text.lines().nth(1).is_some_and(|line| line.starts_with(['=', '-']));
     if !may_have_title
@@ -149,7 +149,7 @@ pub fn mend_syntax(setting: &Setting, text: &str) -> Changes {
 }
 
 /// Mends what lies within a block.
-pub fn mend_spans(setting: &Setting, text: &str) -> Changes {
+pub(crate) fn mend_spans(setting: &Setting, text: &str) -> Changes {
     Mends::run(setting, text, Comparing::Exactly, |mends| {
         formulas::convert(mends);
         fences::respell(mends);
@@ -163,6 +163,6 @@ pub fn mend_spans(setting: &Setting, text: &str) -> Changes {
 }
 
 /// Lays the blocks out so that DEV nests them as CommonMark does.
-pub fn mend_blocks(setting: &Setting, text: &str) -> Changes {
+pub(crate) fn mend_blocks(setting: &Setting, text: &str) -> Changes {
     Mends::run(setting, text, Comparing::Exactly, blocks::lay_out)
 }

@@ -9,7 +9,7 @@ use crate::{
 /// How far a closing mark is looked for, which keeps the scan linear.
 const FURTHEST: usize = 4096;
 
-pub fn escape(mends: &mut Mends) {
+pub(crate) fn escape(mends: &mut Mends) {
     let (tree, text) = (mends.tree, mends.text);
     // Forem pairs each backtick, and each three tildes, with the next anywhere in the article.
     let has_second = |marks: &str| text.matches(marks).nth(1).is_some();

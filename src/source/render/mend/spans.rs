@@ -12,7 +12,7 @@ use crate::{
 /// Room for an address.
 const LONGEST_WORD: usize = 512;
 
-pub fn respell_code(mends: &mut Mends) {
+pub(crate) fn respell_code(mends: &mut Mends) {
     let (tree, text) = (mends.tree, mends.text);
     for table in tree.all(Form::Table).filter(|table| table.text().contains('`')) {
         let columns = table.children().next().map_or(0, |head| head.children().count());
@@ -74,7 +74,7 @@ fn as_html_code(text: &str, span: Range<usize>, is_in_table: bool) -> Vec<(Range
     changes
 }
 
-pub fn respell_marks(mends: &mut Mends) {
+pub(crate) fn respell_marks(mends: &mut Mends) {
     for element in mends.tree.elements() {
         match element.form() {
             Form::Emphasis => emphasis(mends, element, "em", 1),

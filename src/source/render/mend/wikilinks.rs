@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Each wikilink outside code. `a[[0]]` is none.
-pub fn wikilinks<'t>(text: &'t str, code: &[std::ops::Range<usize>]) -> Vec<Captures<'t>> {
+pub(crate) fn wikilinks<'t>(text: &'t str, code: &[std::ops::Range<usize>]) -> Vec<Captures<'t>> {
     if !text.contains("[[") {
         return Vec::new();
     }
@@ -30,7 +30,7 @@ pub fn wikilinks<'t>(text: &'t str, code: &[std::ops::Range<usize>]) -> Vec<Capt
     link.captures_iter(text).filter(is_meant).collect()
 }
 
-pub fn convert(mends: &mut Mends) {
+pub(crate) fn convert(mends: &mut Mends) {
     for found in wikilinks(mends.text, &mends.code) {
         if let Some(markdown) = as_link(mends.setting, &found) {
             mends.put_as(
