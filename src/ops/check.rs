@@ -53,7 +53,14 @@ pub(crate) fn check(project: &Project, selectors: &[Selector]) -> Result<CheckRe
     let found: Vec<_> = articles.par_iter().filter(is_selected).map(check).collect();
     let files = problems.chunk_by(|a, b| a.path == b.path).count() + found.len();
     problems.extend(found.into_iter().flatten());
-    problems.extend(selectors.iter().filter_map(|selector| lacks_front_matter(project, selector)));
+    // Among several names, one outside the articles' folders is likelier to come from a hook.
+    let is_meant = |selector: &&Selector| {
+        selectors.len() == 1
+            || matches!(selector, Selector::Path(path) if loaded.skipped.binary_search(path).is_ok())
+    };
+    problems.extend(
+        selectors.iter().filter(is_meant).filter_map(|selector| lacks_front_matter(project, selector)),
+    );
     let in_config = config.allow.iter().filter_map(|name| check::unknown_rule(name));
     problems.extend(in_config.map(|problem| problem.in_file(Config::FILE)));
     problems.sort_by(|a, b| a.path.cmp(&b.path));
