@@ -288,10 +288,15 @@ impl Trail<'_> {
     /// have had that path then.
     fn common_texts(&self, earlier: &HashSet<Digest>) -> Result<Vec<String>> {
         let (ledger, bases) = (self.ledger, Vec::from_iter(self.earlier_bases()));
-        let newest_at =
-            |path: &String| Ok(self.versions(path, None)?.find(|text| earlier.contains(&Digest::of(text))));
-        let texts: Vec<_> =
-            self.paths.iter().map(newest_at).filter_map(Result::transpose).collect::<Result<_>>()?;
+        let newest_at = |path: &String| {
+            Result::<_>::Ok(self.versions(path, None)?.find(|text| earlier.contains(&Digest::of(text))))
+        };
+        let mut texts = Vec::new();
+        for path in &self.paths {
+            // After a swap, the other post's text is the newest at both paths.
+            let is_new = |text: &String| earlier.contains(&Digest::of(text)) && !texts.contains(text);
+            texts.extend(self.versions(path, None)?.find(is_new));
+        }
         if !texts.is_empty() {
             return Ok(texts);
         }

@@ -326,7 +326,9 @@ fn a_pull_without_a_base_brings_the_fields_that_the_file_lacks() {
 fn another_post_at_the_files_path_is_not_the_common_text() {
     let setup = Setup { articles: vec![Shape { bare: true, ..PLAIN }; 2], ..Setup::default() };
     let applied = [Edit(0, 0, Description), Switch(0), run(0, SavePlan), Reset(0, 1), run(0, ApplySaved)];
-    keeps_every_promise(setup, &[&applied[..], &[Edit(0, 0, Ending), Swap(0, 1, 0)]].concat());
+    let swapped = [&applied[..], &[Edit(0, 0, Ending), Swap(0, 1, 0)]].concat();
+    keeps_every_promise(setup.clone(), &swapped);
+    keeps_every_promise(setup, &[&swapped[..], &[Commit(0)]].concat());
 }
 
 #[test]
