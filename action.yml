@@ -1,12 +1,12 @@
 name: byline
-description: Check, plan, apply and pull DEV articles that are kept as markdown files
+description: Check, preview, plan, apply and pull DEV articles that are kept as markdown files
 branding:
   icon: edit-3
   color: gray-dark
 
 inputs:
   mode:
-    description: check, plan, apply or pull
+    description: check, preview, plan, apply or pull
     required: true
   api-key:
     description: The DEV API key. Without one, `plan` works offline
@@ -55,3 +55,11 @@ runs:
         INPUT_ALLOW_BULK: ${{ inputs.allow-bulk }}
         INPUT_DRAFTS: ${{ inputs.drafts }}
       run: '"$BYLINE" --format github github -- "$INPUT_MODE"'
+    - name: Attach the preview
+      if: inputs.mode == 'preview'
+      uses: actions/upload-artifact@v4
+      with:
+        name: byline-preview-${{ github.job }}
+        path: ${{ runner.temp }}/byline-preview
+        overwrite: true
+        retention-days: 14

@@ -15,6 +15,7 @@ mod ledger;
 mod mcp;
 mod ops;
 mod plan;
+mod preview;
 mod problem;
 mod report;
 mod sandbox;

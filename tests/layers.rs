@@ -6,9 +6,9 @@ use std::{fs, path::Path};
 use regex::Regex;
 
 /// From the bottom up. A module imports only those before it.
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 16] = [
     "problem", "error", "text", "content", "git", "ledger", "forem", "source", "check", "plan", "ops",
-    "setup", "report", "github", "mcp",
+    "setup", "report", "preview", "github", "mcp",
 ];
 
 /// The path and the code of each file of `module`, without comments and unit tests.

@@ -10,10 +10,16 @@ mod growth;
 mod mcp;
 mod measure;
 mod peers;
+mod preview;
 mod writer;
 
-const PARTS: [(&str, fn()); 4] =
-    [("peers", peers::run), ("commands", commands::run), ("mcp", mcp::run), ("growth", growth::run)];
+const PARTS: [(&str, fn()); 5] = [
+    ("peers", peers::run),
+    ("commands", commands::run),
+    ("mcp", mcp::run),
+    ("preview", preview::run),
+    ("growth", growth::run),
+];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

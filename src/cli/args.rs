@@ -56,6 +56,8 @@ pub(crate) enum Command {
     New(NewArgs),
     /// Find what DEV would reject or show wrongly; needs no key and no network
     Check(CheckArgs),
+    /// See the articles in a browser as DEV would show them; needs no key and no network
+    Preview(PreviewArgs),
     /// Compare the files with the live articles, and show what would change
     Plan(PlanArgs),
     /// Snapshot, write and verify the changes
@@ -111,6 +113,7 @@ impl Command {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub(crate) enum Mode {
     Check,
+    Preview,
     Plan,
     Apply,
     Pull,
@@ -132,6 +135,25 @@ pub(crate) struct CheckArgs {
     /// Check only these articles: paths, folders or ids
     #[arg(value_name = "PATH")]
     pub only: Vec<String>,
+}
+
+#[derive(Debug, Default, Args)]
+pub(crate) struct PreviewArgs {
+    /// The article to open: its path, id or address. Without one, the list of all
+    #[arg(value_name = "PATH")]
+    pub article: Option<String>,
+
+    /// The port on 127.0.0.1; 0 takes any free one [default: 4848, or the next that is free]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+
+    /// Do not open a browser
+    #[arg(long)]
+    pub no_open: bool,
+
+    /// Write the pages into DIR as static files, and exit
+    #[arg(long, value_name = "DIR", conflicts_with = "port")]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

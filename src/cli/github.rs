@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Exit, apply,
-    args::{ApplyArgs, CheckArgs, Mode, Permissions, PlanArgs, Writing},
+    args::{ApplyArgs, CheckArgs, Mode, Permissions, PlanArgs, PreviewArgs, Writing},
     check,
     context::Context,
-    plan,
+    plan, preview,
 };
 use crate::{
     Error, Result,
@@ -22,6 +22,12 @@ pub(crate) fn run(context: &Context, mode: Mode) -> Result<Exit> {
     let permissions = Permissions { allow_bulk: switch(context, "allow-bulk")?, ..Permissions::default() };
     match mode {
         Mode::Check => check::run(context, &CheckArgs { only: Vec::new() }),
+        Mode::Preview => {
+            // The bases that the changes are shown against are on the ledger's branch.
+            context.workspace()?.fetch_ledger()?;
+            let temp = context.variable("RUNNER_TEMP").ok_or_else(|| Error::new("RUNNER_TEMP is not set"))?;
+            preview::export(context, &PreviewArgs::default(), &Path::new(&temp).join("byline-preview"))
+        }
         Mode::Plan => {
             let lacks_key = context.variable("DEVTO_API_KEY").is_none();
             // Dependabot's pull requests get no secrets either. On a push, a missing key is a mistake.

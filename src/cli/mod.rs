@@ -11,6 +11,7 @@ mod github;
 mod manual;
 mod mcp;
 mod plan;
+mod preview;
 mod progress;
 mod project;
 mod sandbox;
@@ -72,6 +73,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Demo => demo::run(context),
         Command::New(args) => everyday::new(context, &args),
         Command::Check(args) => check::run(context, &args),
+        Command::Preview(args) => preview::run(context, &args),
         Command::Plan(args) => plan::run(context, &args),
         Command::Apply(args) => apply::run(context, &args),
         Command::Status => everyday::status(context),

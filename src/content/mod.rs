@@ -14,6 +14,7 @@ pub(crate) mod toml;
 mod tree;
 pub(crate) mod yaml;
 
+pub(crate) use self::time::{DATE_KEYS, day_of};
 pub(crate) use self::{
     account::Account,
     field::{Misread, read_username},

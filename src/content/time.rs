@@ -1,6 +1,12 @@
 //! Times as people type them.
 
-use jiff::{Timestamp, civil::Time};
+use jiff::{
+    Timestamp,
+    civil::{Date, Time},
+};
+
+/// Where sites and other tools keep the date of an article.
+pub(crate) const DATE_KEYS: [&str; 4] = ["date", "publishDate", "pubDate", "pubDatetime"];
 
 /// A time in any of the usual spellings that name a time zone, to the second.
 pub fn parse_time(text: &str) -> Option<Timestamp> {
@@ -17,6 +23,13 @@ pub fn parse_time(text: &str) -> Option<Timestamp> {
     let time: Timestamp =
         format!("{}T{clock}{sign}{}", date.replace('/', "-"), padded(offset)).parse().ok()?;
     Timestamp::from_second(time.as_second()).ok()
+}
+
+/// The day that `text` starts with.
+pub(crate) fn day_of(text: &str) -> Option<Date> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+    let year = numbers.next().filter(|year| year.len() == 4)?.parse().ok()?;
+    Date::new(year, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
 }
 
 #[cfg(test)]

@@ -21,7 +21,10 @@ pub(crate) use self::{
     download::{Download, Downloader},
     fields::{live_changes, lost_from_title, same, was_tagged},
     listing::{WINDOW, WRITES_PER_READ},
-    rendering::{Readings, anchor_on_dev, is_plain_block, shields},
+    rendering::{
+        LINE, PageBody, Readings, TagKind, anchor_on_dev, escaped, is_plain_block, link_on_dev,
+        minutes_to_read, shields,
+    },
     wire::{Receipt, Stats},
     writer::{Delivery, Sent},
 };

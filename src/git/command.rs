@@ -27,6 +27,9 @@ impl Repo {
             git.env_remove(variable);
         }
         git.arg("-c").arg(format!("core.hooksPath={}", self.common_dir().join("byline/no-hooks").display()));
+        if self.is_offline {
+            git.env("GIT_ALLOW_PROTOCOL", "none");
+        }
         self.forget_refs();
         git
     }

@@ -26,6 +26,8 @@ const OBJECT_CACHE_BYTES: usize = 1 << 20;
 pub struct Repo {
     pub gix: gix::Repository,
     pub disk: Disk,
+    /// Nothing is fetched or pushed.
+    pub is_offline: bool,
     pub history: RefCell<Option<History>>,
     pub loose: loose::Buffers,
     pub has_reftable: bool,
@@ -76,6 +78,7 @@ impl Repo {
             hook_index: env::var_os("GIT_INDEX_FILE").map(|index| work_dir.join(index)).filter(is_ours),
             gix,
             disk: Disk::Durable,
+            is_offline: false,
             history: RefCell::default(),
             loose: loose::Buffers::default(),
             work_dir,

@@ -37,20 +37,14 @@ pub(crate) fn check(project: &Project, selectors: &[Selector]) -> Result<CheckRe
     ensure_matched(project, &loaded.articles, selectors)?;
     let only = Selection::new(selectors);
     let articles: Vec<_> = loaded.articles.par_iter().map(|source| project.render_offline(source)).collect();
-    let (config, now, duplicates) = (&project.config.check, Timestamp::now(), Duplicates::among(&articles));
+    let (config, duplicates) = (&project.config.check, Duplicates::among(&articles));
 
     let mut problems = loaded.problems.clone();
     problems.retain(|problem| only.selects(Handle::of_file(&problem.path)));
     let is_selected =
         |file: &&Rendered| only.selects(Handle::of_file(file.path()).chain(file.source.id.map(Handle::Id)));
-    let check = |file| {
-        let mut findings = check::file(&Subject { file, config, occasion: Occasion::Offline, now });
-        duplicates.check(file, &mut findings);
-        check_images(project, file, &mut findings);
-        find_dead_links(project, file, &mut findings);
-        findings.into_problems()
-    };
-    let found: Vec<_> = articles.par_iter().filter(is_selected).map(check).collect();
+    let found: Vec<_> =
+        articles.par_iter().filter(is_selected).map(|file| problems_of(project, file, &duplicates)).collect();
     let files = problems.chunk_by(|a, b| a.path == b.path).count() + found.len();
     problems.extend(found.into_iter().flatten());
     // Among several names, one outside the articles' folders is likelier to come from a hook.
@@ -65,6 +59,20 @@ pub(crate) fn check(project: &Project, selectors: &[Selector]) -> Result<CheckRe
     problems.extend(in_config.map(|problem| problem.in_file(Config::FILE)));
     problems.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(CheckReport { files, problems })
+}
+
+/// `file` is rendered offline.
+pub(super) fn problems_of<'a>(
+    project: &Project,
+    file: &'a Rendered,
+    duplicates: &Duplicates<'a>,
+) -> Vec<Problem> {
+    let (config, now) = (&project.config.check, Timestamp::now());
+    let mut findings = check::file(&Subject { file, config, occasion: Occasion::Offline, now });
+    duplicates.check(file, &mut findings);
+    check_images(project, file, &mut findings);
+    find_dead_links(project, file, &mut findings);
+    findings.into_problems()
 }
 
 /// The project that `dir` lies in, whether or not it is in a git repository.
@@ -83,7 +91,7 @@ pub(crate) fn find_project(dir: &Path) -> Result<Project> {
 }
 
 /// A warning for a markdown file that is named.
-fn lacks_front_matter(project: &Project, selector: &Selector) -> Option<Problem> {
+pub(super) fn lacks_front_matter(project: &Project, selector: &Selector) -> Option<Problem> {
     let Selector::Path(path) = selector else { return None };
     let hint = "Start it with a line `---`, a line `title: …` and another line `---`.";
     let problem = Problem::warning("front-matter", "the file has no front matter, so it is no article", hint);

@@ -7,6 +7,7 @@ mod gather;
 mod history;
 mod new;
 mod new_file;
+mod preview;
 mod proposal;
 mod pull;
 mod session;
@@ -19,6 +20,7 @@ pub(crate) use self::{
     history::{Revision, Shown, show},
     new::new_article,
     new_file::{clean_content, file_text},
+    preview::{Article, Articles, Checkout, Entry, Target, Unsent},
     pull::{PullResult, Pulled, PulledFile},
     status::{Listed, Standing, Visibility, status},
 };

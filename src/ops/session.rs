@@ -133,7 +133,7 @@ impl Workspace {
     /// Fetches the ledger branch if there is one, or if this clone is the kind that would not know.
     /// Failing is safe, since unknown writes show up as drift, so it is only noted.
     pub fn fetch_ledger(&self) -> Result<Option<Note>> {
-        let Some(remote) = self.ledger_remote() else { return Ok(None) };
+        let Some(remote) = self.ledger_remote().filter(|_| !self.repo.is_offline) else { return Ok(None) };
         let would_know = !self.repo.is_shallow()
             && self.repo.branch().is_some()
             && self.repo.fetches_all_branches(&remote.name);

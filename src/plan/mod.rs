@@ -10,6 +10,7 @@ mod other_tools;
 mod planner;
 mod reconcile;
 mod saved;
+mod series;
 mod settle;
 mod verify;
 
@@ -29,6 +30,7 @@ pub(crate) use self::{
     planner::{Planner, Wishes},
     reconcile::{Base, Changed, reconcile},
     saved::{Agreed, Blocked, Blocker, FileVersion, Steps, Target, Write},
+    series::sort_parts,
     settle::{Lookup, look_up, written},
     verify::{mismatch, receipt_faults},
 };

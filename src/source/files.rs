@@ -1,9 +1,10 @@
 //! Finding and reading the article files.
 
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -34,17 +35,31 @@ impl Project {
     pub fn load(&self) -> Result<Loaded> {
         let mut loaded = Loaded::default();
         for path in self.find(&self.config.articles, &self.config.exclude)? {
-            match self.read(&path).map_err(|problem| vec![problem]).and_then(|text| self.parse(&path, &text))
-            {
-                Ok(Some(file)) => loaded.articles.push(file.into()),
-                Ok(None) => loaded.skipped.push(path),
-                Err(_) if self.config.site.as_ref().is_some_and(|site| site.leaves_out(self, &path)) => {
-                    loaded.skipped.push(path)
-                }
-                Err(problems) => loaded.problems.extend(problems),
-            }
+            self.load_one(path, &mut loaded);
         }
         Ok(loaded)
+    }
+
+    /// Reads the files at `paths` again, and keeps the others as they are.
+    pub fn reload(&self, loaded: &mut Loaded, paths: &BTreeSet<String>) {
+        loaded.articles.retain(|file| !paths.contains(&file.path));
+        loaded.problems.retain(|problem| !paths.contains(&problem.path));
+        loaded.skipped.retain(|path| !paths.contains(path));
+        paths.iter().for_each(|path| self.load_one(path.clone(), loaded));
+        loaded.articles.sort_by(|a, b| a.path.cmp(&b.path));
+        loaded.problems.sort_by(|a, b| a.path.cmp(&b.path));
+        loaded.skipped.sort();
+    }
+
+    fn load_one(&self, path: String, loaded: &mut Loaded) {
+        match self.read(&path).map_err(|problem| vec![problem]).and_then(|text| self.parse(&path, &text)) {
+            Ok(Some(file)) => loaded.articles.push(file.into()),
+            Ok(None) => loaded.skipped.push(path),
+            Err(_) if self.config.site.as_ref().is_some_and(|site| site.leaves_out(self, &path)) => {
+                loaded.skipped.push(path)
+            }
+            Err(problems) => loaded.problems.extend(problems),
+        }
     }
 
     /// Reads `text` as the article at `path`; `Ok(None)` if it is not one.
@@ -89,23 +104,8 @@ impl Project {
     /// The files that match `patterns`, sorted. Hidden files and those that git ignores are left out.
     pub fn find(&self, patterns: &[String], excluded: &[String]) -> Result<Vec<String>> {
         let (included, excluded) = (globs(patterns)?, globs(excluded)?);
-        let folders: Vec<String> =
-            patterns.iter().map(|pattern| fixed_folder(pattern).to_lowercase()).collect();
-        let root = self.root.clone();
-        let may_match = move |entry: &ignore::DirEntry| {
-            if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                return true;
-            }
-            let folder = entry.path().strip_prefix(&root).ok().and_then(slash_path).unwrap_or_default();
-            let folder = folder.to_lowercase() + "/";
-            folder.strip_suffix('/') != Some(ledger::DIR)
-                && folders.iter().any(|fixed| fixed.starts_with(&folder) || folder.starts_with(fixed))
-        };
         let mut paths = Vec::new();
-        // Only the repository's own rules count, so that every clone finds the same articles.
-        for entry in
-            WalkBuilder::new(&self.root).ignore(false).git_global(false).filter_entry(may_match).build()
-        {
+        for entry in self.walk(patterns) {
             let entry = entry.map_err(|cause| Error::new(format!("cannot search for articles: {cause}")))?;
             let relative = entry.path().strip_prefix(&self.root).unwrap_or(entry.path());
             if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink())
@@ -121,6 +121,42 @@ impl Project {
         paths.retain(|path| !is_excluded(&excluded, path));
         paths.sort();
         Ok(paths)
+    }
+
+    /// The folders that hold articles, or could.
+    pub fn article_folders(&self) -> Vec<PathBuf> {
+        let entries = self.walk(&self.config.articles).flatten();
+        entries
+            .filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()))
+            .map(|entry| entry.into_path())
+            .collect()
+    }
+
+    /// Goes through the folders that `patterns` may reach into.
+    fn walk(&self, patterns: &[String]) -> ignore::Walk {
+        let folders: Vec<String> =
+            patterns.iter().map(|pattern| fixed_folder(pattern).to_lowercase()).collect();
+        let root = self.root.clone();
+        let may_match = move |entry: &ignore::DirEntry| {
+            if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                return true;
+            }
+            let folder = entry.path().strip_prefix(&root).ok().and_then(slash_path).unwrap_or_default();
+            let folder = folder.to_lowercase() + "/";
+            folder.strip_suffix('/') != Some(ledger::DIR)
+                && folders.iter().any(|fixed| fixed.starts_with(&folder) || folder.starts_with(fixed))
+        };
+        // Only the repository's own rules count, so that every clone finds the same articles.
+        WalkBuilder::new(&self.root).ignore(false).git_global(false).filter_entry(may_match).build()
+    }
+}
+
+impl Loaded {
+    /// Whether the config's patterns matched `path`.
+    pub fn has(&self, path: &str) -> bool {
+        self.articles.binary_search_by_key(&path, |file| &file.path).is_ok()
+            || self.problems.iter().any(|problem| problem.path == path)
+            || self.skipped.iter().any(|skipped| skipped == path)
     }
 }
 

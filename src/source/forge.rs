@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::paths::encode_path;
-use crate::git::Repo;
+use crate::{git::Repo, text::pattern};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Forge {
@@ -12,6 +12,8 @@ pub(crate) struct Forge {
     prefix: String,
     /// What stands before the path in the address of a file's page.
     pages: String,
+    /// The address of the repository's own page, with a final slash.
+    home: String,
 }
 
 impl Forge {
@@ -25,7 +27,8 @@ impl Forge {
         // People with several accounts give the host an SSH alias like `github.com-work`.
         let is_alias = |(_, account): &(&str, &str)| url.scheme() == "ssh" && !account.contains('.');
         let host = host.split_once(['-', '_']).filter(is_alias).map_or(&*host, |(host, _)| host);
-        let (prefix, pages) = match host.trim_start_matches("www.").trim_start_matches("ssh.") {
+        let host = host.trim_start_matches("www.").trim_start_matches("ssh.");
+        let (prefix, pages) = match host {
             "github.com" => (
                 format!("https://raw.githubusercontent.com/{name}"),
                 format!("https://github.com/{name}/blob"),
@@ -39,7 +42,7 @@ impl Forge {
             ),
             _ => return None,
         };
-        Some(Self { prefix, pages })
+        Some(Self { prefix, pages, home: format!("https://{host}/{name}/") })
     }
 
     pub(crate) fn of_repo(repo: &Repo) -> Option<Self> {
@@ -49,6 +52,17 @@ impl Forge {
     /// The page that shows a file or a folder of the default branch.
     pub(crate) fn page(&self, path: &str) -> String {
         format!("{}/HEAD/{}", self.pages, encode_path(path))
+    }
+
+    /// The paths that `url` could stand for, if it names a file on a branch of this repository. One that names a commit
+    /// stands for the bytes of that commit instead.
+    pub(crate) fn paths_on_branch(&self, url: &Url) -> Vec<String> {
+        let on_site =
+            url.as_str().replacen("//raw.githubusercontent.com/", "//github.com/", 1).to_lowercase();
+        let is_ours = on_site.starts_with(&self.home.to_lowercase());
+        let is_pinned =
+            || pattern!("^(?:-/)?(?:raw/)?(?:commit/)?[0-9a-f]{7,64}/").is_match(&on_site[self.home.len()..]);
+        if is_ours && !is_pinned() { paths_in(url) } else { Vec::new() }
     }
 
     pub(crate) fn address(&self, commit: &str, path: &str) -> String {

@@ -11,7 +11,7 @@ use url::Url;
 use super::{
     Committed, Workspace,
     forge::{self, Forge},
-    paths::{encode_path, has_extension},
+    paths::{encode_path, has_extension, is_image_file},
     project::Project,
 };
 use crate::{
@@ -36,6 +36,14 @@ pub struct NewUrl {
 impl Workspace {
     pub fn images(&self) -> Images<'_> {
         Images { workspace: self, ids: None, pushed: None, blobs: HashMap::new() }
+    }
+
+    /// The image that `address` names on a branch of this repository's own forge. It need not exist.
+    pub fn own_image(&self, address: &str) -> Option<String> {
+        let url = Url::parse(address).ok().filter(|url| is_image_file(url.path()))?;
+        let paths = Forge::of_repo(&self.repo)?.paths_on_branch(&url);
+        let skipped = if url.path().contains("/refs/heads/") { 2 } else { 0 };
+        paths.iter().find(|path| self.project.work_dir.join(path).is_file()).or(paths.get(skipped)).cloned()
     }
 
     /// The file in the repository that a stored `address` stands for, and the version that it names.

@@ -31,8 +31,8 @@ pub(crate) use self::{
     ids::Ids,
     images::{Images, NewUrl, version_of},
     naming::slug,
-    paths::{encode_path, is_image_file, is_markdown, without_dots},
-    project::write_atomically,
+    paths::{encode_path, image_type, is_image_file, is_markdown, without_dots},
+    project::{slash_path, write_atomically},
     render::{
         FencedBlock, Held, Mend, Mended, PublicUrl, Resolution, Unrendered, dollars, percent_pairs, wikilinks,
     },

@@ -84,7 +84,20 @@ pub(crate) fn is_markdown(path: &str) -> bool {
 }
 
 pub(crate) fn is_image_file(path: &str) -> bool {
-    has_extension(path, &["png", "jpg", "jpeg", "gif", "webp", "svg", "avif"])
+    image_type(path).is_some()
+}
+
+/// The media type of an image, by its name.
+pub(crate) fn image_type(path: &str) -> Option<&'static str> {
+    Some(match &*path.rsplit_once('.')?.1.to_ascii_lowercase() {
+        "png" => "image/png",
+        "jpg" | "jpeg" => "image/jpeg",
+        "gif" => "image/gif",
+        "webp" => "image/webp",
+        "svg" => "image/svg+xml",
+        "avif" => "image/avif",
+        _ => return None,
+    })
 }
 
 pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {

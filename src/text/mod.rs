@@ -16,7 +16,7 @@ mod splice;
 mod split;
 
 pub(crate) use self::{
-    align::resembles,
+    align::{Aligner, Hunk, join_across_blanks, resembles},
     decode::{lines_from, to_lf},
     digest::Digest,
     edit_map::EditMap,
@@ -25,7 +25,7 @@ pub(crate) use self::{
     printable::{printable, printable_lines, shell_word},
     revision::{has_merged, keeps_most_additions},
     shared::SharedText,
-    split::{line_end, line_start, lines_within},
+    split::{line_end, line_start, lines_within, words},
 };
 pub use self::{
     decode::decode,

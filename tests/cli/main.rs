@@ -29,6 +29,7 @@ mod mends;
 mod network;
 mod normalization;
 mod offline;
+mod preview;
 mod project;
 mod promises;
 mod pull;

@@ -19,6 +19,7 @@ fn help_lists_the_commands() {
       demo         Watch the whole workflow against a built-in stand-in server; needs no account
       new          Start a draft in a new file; needs no key and no network
       check        Find what DEV would reject or show wrongly; needs no key and no network
+      preview      See the articles in a browser as DEV would show them; needs no key and no network
       plan         Compare the files with the live articles, and show what would change
       apply        Snapshot, write and verify the changes
       status       List every article with its state, address, views, reactions and comments

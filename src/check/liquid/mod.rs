@@ -6,12 +6,13 @@ mod view;
 
 use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
-use self::{names::TagKind, tokens::Markup, view::seen_by_liquid};
+pub(crate) use self::names::kind_of;
+use self::{tokens::Markup, view::seen_by_liquid};
 use super::{Subject, findings::Findings};
 use crate::{
     Problem, Severity,
     content::{Tree, markdown, references},
-    forem::shields,
+    forem::{TagKind, shields},
     source::CheckConfig,
     text::pattern,
 };

@@ -1,10 +1,31 @@
 //! Whether Forem finds the same blocks as CommonMark.
 
-use super::blocks::{Block, Leaf, blocks_on_dev};
+use std::ops::RangeInclusive;
+
+use super::{
+    blocks::{self, Leaf},
+    definitions::Definitions,
+    lines::Lines,
+    shields::shields,
+};
 use crate::{
     content::{DEEPEST, Element, Form, Tree},
-    text::{lines_within, spliced},
+    text::{lines_within, pattern, spliced},
 };
+
+/// A block as both parsers can describe it. A container lasts until its `End`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Block {
+    Quote,
+    /// With its first number, if it is numbered.
+    List(Option<u64>),
+    Item,
+    End,
+    /// It equals nothing that CommonMark finds.
+    Unsure,
+    /// With the numbers of its first and last line.
+    Leaf(Leaf, RangeInclusive<usize>),
+}
 
 /// Both readings of some neighbouring outermost blocks.
 pub(crate) struct Readings {
@@ -78,6 +99,28 @@ impl Readings {
     fn line_of(&self, at: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= at) - 1
     }
+}
+
+/// A heading without its space counts as text, since it has a warning of its own.
+fn blocks_on_dev(text: &str) -> Vec<Block> {
+    let text = pattern!(r"#+([^#\s])").replace_all(text, "x$1");
+    let text = Lines::shielded(&text, shields(&text));
+    let found = blocks::blocks(&Definitions::take(&text).1).into_iter().filter_map(|block| {
+        Some(match block {
+            blocks::Block::Quote => Block::Quote,
+            blocks::Block::List { is_numbered } => Block::List(is_numbered.then_some(1)),
+            blocks::Block::Item => Block::Item,
+            blocks::Block::End => Block::End,
+            blocks::Block::Unsure => Block::Unsure,
+            blocks::Block::Leaf(leaf, lines) => {
+                let mut numbers = lines.iter().filter(|line| !line.is_blank()).filter_map(|line| line.number);
+                let first = numbers.next()?;
+                let leaf = if leaf == Leaf::Html { Leaf::Text } else { leaf };
+                Block::Leaf(leaf, first..=numbers.next_back().unwrap_or(first))
+            }
+        })
+    });
+    found.collect()
 }
 
 /// Tight text counts as text, and so does HTML that stands right below it.

@@ -17,6 +17,11 @@ pub(crate) fn anchor_on_dev(heading: &str) -> String {
             _ => {}
         }
     }
+    anchor_of_text(text)
+}
+
+/// `text` is the heading's HTML without its tags.
+pub(super) fn anchor_of_text(mut text: String) -> String {
     if !text.is_ascii() {
         let emoji =
             pattern!(r"\p{Emoji}\x{FE0F}\x{20E3}?|[\p{Emoji_Presentation}\p{Emoji_Modifier}\x{200D}]");

@@ -1,31 +1,28 @@
 //! The blocks that Forem finds in a text: which lines are code, and which belong to which item or quote.
-//!
-//! HTML blocks and a heading without its space are not told from text.
 
-use std::ops::RangeInclusive;
-
-use super::shields::shields;
+use super::{html_blocks::HtmlBlocks, lines::Line};
 use crate::text::pattern;
 
 /// Redcarpet drops whatever is nested deeper. A list costs three of these, and a quote one.
-const NESTING: usize = 16;
+pub(super) const NESTING: usize = 16;
 
 /// A text's blocks, in order. A container lasts until its `End`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Block {
+#[derive(Clone, Debug)]
+pub(super) enum Block<'a> {
     Quote,
-    /// With its first number, if it is numbered.
-    List(Option<u64>),
+    List {
+        is_numbered: bool,
+    },
     Item,
     End,
     /// Versions of Redcarpet read what follows differently.
     Unsure,
-    /// With the numbers of its first and last line.
-    Leaf(Leaf, RangeInclusive<usize>),
+    /// With its lines, which have lost the marks of the containers.
+    Leaf(Leaf, Vec<Line<'a>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Leaf {
+pub(super) enum Leaf {
     Text,
     /// The text of a tight item, where Forem drops every line break.
     TightText,
@@ -33,65 +30,24 @@ pub(crate) enum Leaf {
     Code,
     Table,
     Rule,
+    Html,
 }
 
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    /// `None` for a line that Forem has added.
-    number: Option<usize>,
-    text: &'a str,
-}
-
-pub(crate) fn blocks_on_dev(text: &str) -> Vec<Block> {
-    let wrapped = with_raw_lines(text);
-    let lines = wrapped.iter().map(|(number, text)| Line { number: *number, text });
-    let lines: Vec<_> =
-        lines.filter(|line| !pattern!(r"^ {0,3}\[[^\]]+\]: *\S").is_match(line.text)).collect();
+pub(super) fn blocks<'a>(lines: &[Line<'a>]) -> Vec<Block<'a>> {
     let mut found = Vec::new();
-    read_blocks(&lines, 0, &mut found);
+    read_blocks(lines, 0, &mut found);
     found
 }
 
-/// The lines without tabs, and with the two that Forem puts around each stretch of code that has three backticks.
-/// The first goes above the white space before the code, at the margin, and so continues the text above it.
-fn with_raw_lines(text: &str) -> Vec<(Option<usize>, String)> {
-    let (mut lines, mut number, mut done) = (Vec::new(), 0, 0);
-    let mut add = |piece: &str, is_original: bool| {
-        for (nth, line) in piece.split('\n').enumerate() {
-            number += usize::from(is_original && nth > 0);
-            lines.push((is_original.then_some(number), without_tabs(line)));
-        }
-    };
-    for code in shields(text).into_iter().filter(|code| text[code.clone()].contains("```")) {
-        let start = done + text[done..code.start].trim_end().len();
-        add(&text[done..start], true);
-        add("raw", false);
-        add(&text[start..code.end], true);
-        add("endraw", false);
-        done = code.end;
-    }
-    add(&text[done..], true);
-    lines
-}
-
-fn without_tabs(line: &str) -> String {
-    let (mut pieces, mut column) = (line.split('\t').peekable(), 0);
-    let mut expanded = String::with_capacity(line.len());
-    while let Some(piece) = pieces.next() {
-        column += piece.chars().count();
-        let padding = if pieces.peek().is_some() { 4 - column % 4 } else { 0 };
-        expanded.extend([piece, &"    "[..padding]]);
-        column += padding;
-    }
-    expanded
-}
-
-fn read_blocks(mut lines: &[Line], nesting: usize, found: &mut Vec<Block>) {
+fn read_blocks<'a>(mut lines: &[Line<'a>], nesting: usize, found: &mut Vec<Block<'a>>) {
+    let mut html = HtmlBlocks::default();
     while let Some(line) = lines.first().filter(|_| nesting <= NESTING) {
         let length = if line.is_blank() {
             1
         } else if line.is_heading() {
             leaf(Leaf::Heading, &lines[..1], found)
+        } else if let Some(length) = html.length(lines) {
+            leaf(Leaf::Html, &lines[..length], found)
         } else if line.is_rule() {
             leaf(Leaf::Rule, &lines[..1], found)
         } else if let Some(fence) = line.opens_fence() {
@@ -108,22 +64,19 @@ fn read_blocks(mut lines: &[Line], nesting: usize, found: &mut Vec<Block>) {
         } else if let Some((is_numbered, _)) = item_at(lines) {
             read_list(lines, is_numbered, nesting, found)
         } else {
-            read_paragraph(lines, found)
+            read_paragraph(lines, &mut html, found)
         };
         lines = &lines[length..];
     }
 }
 
 /// Returns how many lines it takes.
-fn leaf(leaf: Leaf, lines: &[Line], found: &mut Vec<Block>) -> usize {
-    let mut numbers = lines.iter().filter(|line| !line.is_blank()).filter_map(|line| line.number);
-    if let Some(first) = numbers.next() {
-        found.push(Block::Leaf(leaf, first..=numbers.next_back().unwrap_or(first)));
-    }
+fn leaf<'a>(leaf: Leaf, lines: &[Line<'a>], found: &mut Vec<Block<'a>>) -> usize {
+    found.extend((!lines.is_empty()).then(|| Block::Leaf(leaf, lines.to_vec())));
     lines.len()
 }
 
-fn read_paragraph(lines: &[Line], found: &mut Vec<Block>) -> usize {
+fn read_paragraph<'a>(lines: &[Line<'a>], html: &mut HtmlBlocks, found: &mut Vec<Block<'a>>) -> usize {
     for (at, line) in lines.iter().enumerate().skip(1) {
         if line.is_underline() {
             leaf(Leaf::Text, &lines[..at - 1], found);
@@ -131,6 +84,7 @@ fn read_paragraph(lines: &[Line], found: &mut Vec<Block>) -> usize {
         }
         let starts_block = line.is_heading()
             || line.is_rule()
+            || html.length(&lines[at..]).is_some()
             || line.quoted().or(line.opens_fence().map(|_| *line)).is_some();
         if line.is_blank() || starts_block || item_at(&lines[at..]).is_some() {
             return leaf(Leaf::Text, &lines[..at], found);
@@ -140,7 +94,7 @@ fn read_paragraph(lines: &[Line], found: &mut Vec<Block>) -> usize {
 }
 
 /// Only a blank line above a line without `>` ends a quote.
-fn read_quote(lines: &[Line], nesting: usize, found: &mut Vec<Block>) -> usize {
+fn read_quote<'a>(lines: &[Line<'a>], nesting: usize, found: &mut Vec<Block<'a>>) -> usize {
     let ends_at = |at: usize| {
         lines[at].is_blank()
             && lines.get(at + 1).is_none_or(|next| next.quoted().is_none() && !next.is_blank())
@@ -155,8 +109,8 @@ fn read_quote(lines: &[Line], nesting: usize, found: &mut Vec<Block>) -> usize {
     inside.len()
 }
 
-fn read_list(lines: &[Line], is_numbered: bool, nesting: usize, found: &mut Vec<Block>) -> usize {
-    found.push(Block::List(is_numbered.then_some(1)));
+fn read_list<'a>(lines: &[Line<'a>], is_numbered: bool, nesting: usize, found: &mut Vec<Block<'a>>) -> usize {
+    found.push(Block::List { is_numbered });
     let (mut length, mut is_loose) = (0, false);
     while let Some((_, first)) = item_at(&lines[length..]) {
         let item = ListItem::read(&lines[length..], first, is_numbered);
@@ -209,10 +163,7 @@ impl<'a> ListItem<'a> {
                 let inner = line.after(indent);
                 item.is_unsure |=
                     fence.is_some_and(|open| inner.opens_fence() == fence && !inner.closes_fence(open));
-                fence = match fence {
-                    None => inner.opens_fence(),
-                    Some(open) => Some(open).filter(|_| !inner.closes_fence(open)),
-                };
+                fence = inner.fence_below(fence);
                 let marker =
                     item_at(&[inner]).filter(|_| fence.is_none()).map(|(is_numbered, _)| is_numbered);
                 let starts_item = marker.is_some() && !inner.is_rule();
@@ -254,60 +205,4 @@ fn starts_table(lines: &[Line]) -> bool {
     let is_dashes = |cell: &&str| pattern!(r"^ *(?::-*:?|-+:?) *$").is_match(cell);
     let rule = rule.text.strip_prefix('|').unwrap_or(rule.text);
     head.text.contains('|') && rule.split(['|', '+']).take_while(is_dashes).count() >= columns
-}
-
-impl<'a> Line<'a> {
-    fn indent(self) -> usize {
-        self.text.len() - self.text.trim_start_matches(' ').len()
-    }
-
-    fn is_blank(self) -> bool {
-        self.indent() == self.text.len()
-    }
-
-    fn after(self, bytes: usize) -> Self {
-        Self { text: &self.text[bytes..], ..self }
-    }
-
-    /// `None` with four spaces or more.
-    fn unindented(self) -> Option<Self> {
-        (self.indent() < 4).then(|| self.after(self.indent()))
-    }
-
-    fn is_heading(self) -> bool {
-        self.text.starts_with('#')
-            && matches!(self.text.trim_start_matches('#').bytes().next(), None | Some(b' '))
-    }
-
-    fn is_underline(self) -> bool {
-        ['=', '-']
-            .iter()
-            .any(|&mark| self.text.starts_with(mark) && self.text.trim_start_matches(mark).trim().is_empty())
-    }
-
-    fn is_rule(self) -> bool {
-        let is_of = |mark: char| {
-            self.text.chars().all(|c| c == mark || c == ' ') && self.text.matches(mark).count() >= 3
-        };
-        self.indent() < 4 && ['-', '*', '_'].into_iter().any(is_of)
-    }
-
-    fn quoted(self) -> Option<Self> {
-        let text = self.unindented()?.text.strip_prefix('>')?;
-        Some(Self { text: text.strip_prefix(' ').unwrap_or(text), ..self })
-    }
-
-    /// Its run of backticks or tildes. A second word after it makes the line text.
-    fn opens_fence(self) -> Option<&'a str> {
-        let text = self.unindented()?.text;
-        let mark = text.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-        let info = text.trim_start_matches(mark);
-        let is_one_word =
-            !info.trim().contains(' ') || (info.trim().starts_with('{') && info.trim().ends_with('}'));
-        Some(&text[..text.len() - info.len()]).filter(|fence| fence.len() >= 3 && is_one_word)
-    }
-
-    fn closes_fence(self, opening: &str) -> bool {
-        self.opens_fence().is_some_and(|fence| fence.starts_with(opening) && fence == self.text.trim())
-    }
 }

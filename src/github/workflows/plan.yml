@@ -1,4 +1,4 @@
-# Marks problems on their lines, and keeps the plan in one comment.
+# Marks problems on their lines, and keeps the plan in one comment. Attaches the pages as DEV would show them.
 name: byline plan
 
 on: pull_request
@@ -23,3 +23,8 @@ jobs:
           working-directory: $DIRECTORY
           # A fork gets no secrets, and is planned offline.
           api-key: ${{ secrets.DEVTO_API_KEY }}
+      - uses: $ACTION
+        if: ${{ !cancelled() }}
+        with:
+          mode: preview
+          working-directory: $DIRECTORY

@@ -206,7 +206,7 @@ impl State<'_> {
 }
 
 /// The files that a link to `path` may mean, likeliest first.
-fn meanings(path: &str) -> impl Iterator<Item = String> {
+pub(crate) fn meanings(path: &str) -> impl Iterator<Item = String> {
     FOLDER_FILES.iter().map(move |name| format!("{path}{name}"))
 }
 

@@ -13,13 +13,13 @@ mod urls;
 
 use std::{
     cell::OnceCell,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
     thread,
 };
 
 pub use self::plan::PlanOptions;
-pub(crate) use self::refresh::Refresh;
+pub(crate) use self::{links::meanings, refresh::Refresh};
 use self::{team::Foreign, urls::Mending};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{
@@ -37,11 +37,11 @@ pub struct State<'s> {
     pub bases: BTreeMap<ArticleId, BaseRecord>,
     /// The bases of the server's other accounts, which a shared repository holds too.
     foreign_bases: BTreeMap<ArticleId, BaseRecord>,
-    loaded: Loaded,
+    pub(super) loaded: Loaded,
     /// One for each of `loaded.articles`.
     identities: Vec<Identity>,
     /// One for each of `loaded.articles`.
-    rendered: Vec<Rendered>,
+    pub(super) rendered: Vec<Rendered>,
     /// The article that was last at each recorded path. Only a link to a missing file asks.
     former_paths: OnceCell<HashMap<String, ArticleId>>,
     /// For each claimed id, the position of the first file that claims it.
@@ -130,6 +130,12 @@ impl<'s> State<'s> {
             }
         }
         Ok(())
+    }
+
+    /// Reads the files at `paths` again.
+    pub fn reload(&mut self, paths: &BTreeSet<String>) -> Result<()> {
+        self.session.workspace.project.reload(&mut self.loaded, paths);
+        self.identify()
     }
 
     fn identify(&mut self) -> Result<()> {

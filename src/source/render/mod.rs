@@ -38,7 +38,7 @@ use crate::{
     Problem, Result,
     content::{Content, Key, Reference, Tree, Value, is_local},
     ledger::{BaseRecord, FileState, Image},
-    text::Digest,
+    text::{Digest, lines_within},
 };
 
 /// For one pass. Placing a problem reads the file up to it.
@@ -189,6 +189,16 @@ impl Rendered {
     pub fn problem_in_body(&self, span: Range<usize>, problem: Problem) -> Problem {
         let (span, start) = (source_span(&self.layers, span), self.source.document.body_start());
         problem.at(self.text(), start + span.start..start + span.end).in_file(self.path())
+    }
+
+    /// For each line of `content.body`, the line of the file that it comes from, counted from 1.
+    pub fn source_lines(&self) -> Vec<usize> {
+        let starts = |text| Vec::from_iter(lines_within(text, 0..text.len()).map(|line| line.start));
+        let (in_file, body_start) = (starts(self.text()), self.source.document.body_start());
+        let sources = starts(&self.content.body)
+            .into_iter()
+            .map(|at| body_start + source_span(&self.layers, at..at).start);
+        sources.map(|at| in_file.partition_point(|&start| start <= at)).collect()
     }
 
     fn with_urls(mut self, mut resolve: impl FnMut(&Reference) -> Result<Resolution>) -> Result<Self> {

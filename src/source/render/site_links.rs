@@ -38,18 +38,9 @@ impl Page<'_> {
             return None;
         }
         // The browser starts from the page's address, and a theme from the site's.
-        let served = match self.site.generator {
-            Generator::Hugo => &["static", self.site.content()][..],
-            Generator::Jekyll => &[".", "docs"],
-            Generator::Astro => &["public"],
-        };
         let from_page = self.address.as_ref().and_then(|page| page.join(typed).ok());
-        from_page.into_iter().chain([self.base.join(typed)]).map(String::from).find(|address| {
-            let path = address.strip_prefix(&self.base.to_string()).map(|path| split_path(path).0);
-            path.is_some_and(|path| {
-                served.iter().any(|folder| self.project.exists(&format!("{folder}/{path}")))
-            })
-        })
+        let mut addresses = from_page.into_iter().chain([self.base.join(typed)]).map(String::from);
+        addresses.find(|address| self.project.served_at(address).is_some())
     }
 
     fn link(&self, typed: &str) -> Option<String> {

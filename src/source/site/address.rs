@@ -4,6 +4,8 @@ use jiff::civil::Date;
 use url::Url;
 
 use super::{Generator, Site, below, folder};
+use crate::content::{DATE_KEYS, day_of, split_path};
+use crate::source::without_dots;
 use crate::{
     Problem, Result,
     content::Node,
@@ -61,6 +63,19 @@ impl Site {
 }
 
 impl Project {
+    /// The file that the site serves at `address` as it is, from the repository's root.
+    pub(crate) fn served_at(&self, address: &str) -> Option<String> {
+        let site = self.config.site.as_ref()?;
+        let folders = match site.generator {
+            Generator::Hugo => &["static", site.content()][..],
+            Generator::Jekyll => &[".", "docs"],
+            Generator::Astro => &["public"],
+        };
+        let (path, _) = split_path(address.strip_prefix(&site.url.as_ref()?.to_string())?);
+        let path = folders.iter().map(|folder| format!("{folder}/{path}")).find(|path| self.exists(path))?;
+        without_dots(&self.repo_path(&path))
+    }
+
     /// Where Hugo serves the file at `image`, from the repository's root, if it is in the bundle of `file`.
     pub(crate) fn address_on_site(&self, file: &Source, image: &str) -> Option<String> {
         let (site, (bundle, name)) = (self.config.site.as_ref()?, file.path.rsplit_once('/')?);
@@ -148,8 +163,7 @@ impl<'a> Facts<'a> {
     }
 
     fn date(&self) -> Result<Date, &'static str> {
-        let typed =
-            ["date", "publishDate", "pubDate", "pubDatetime"].into_iter().find_map(|key| self.text(key));
+        let typed = DATE_KEYS.into_iter().find_map(|key| self.text(key));
         day_of(typed.unwrap_or(self.name))
             .or_else(|| day_of(self.name))
             .ok_or("it has no date like 2030-01-31")
@@ -185,13 +199,6 @@ impl<'a> Facts<'a> {
 
 fn is_for_posts(folder: &str) -> bool {
     matches!(folder, "_posts" | "_drafts")
-}
-
-/// The day that `text` starts with.
-fn day_of(text: &str) -> Option<Date> {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
-    let year = numbers.next().filter(|year| year.len() == 4)?.parse().ok()?;
-    Date::new(year, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
 }
 
 /// Lower case, a hyphen for spaces, and no punctuation but what a path may hold.

@@ -276,3 +276,15 @@ fn drift_in_an_article_that_a_pull_request_leaves_alone_does_not_fail_it() {
     push_edit(blog, "topic", "well", "fast");
     hosted.on_pull_request("topic", REPOSITORY).run("plan").exits(3);
 }
+
+#[test]
+fn a_pull_request_gets_its_pages_with_the_changes_since_the_last_merge() {
+    let (hosted, _) = hosted();
+    push_edit(&hosted.blog, "main", "Tie it.", "Tie it fast.");
+    hosted.on_main().run_workflow("apply").exits(0);
+    push_edit(&hosted.blog, "topic", "fast", "well");
+    let job = hosted.on_pull_request("topic", REPOSITORY);
+    job.run_with(&[("mode", "preview")]).exits(0);
+    let changes = job.temp.read("artifact/articles/knots.md.changes.html");
+    assert!(changes.contains(r#"<del class="removed">fast</del><ins class="added">well</ins>"#), "{changes}");
+}

@@ -103,6 +103,10 @@ impl Job<'_> {
         }
         let mut last = None;
         for step in action["runs"]["steps"].as_array().unwrap() {
+            if step["uses"].is_string() {
+                self.upload(step, &context);
+                continue;
+            }
             if last.insert(self.step(step, &mut context)).code != Some(0) {
                 return last.unwrap();
             }
@@ -111,6 +115,15 @@ impl Job<'_> {
         context.entry("steps.run.outputs.changes".to_owned()).or_default();
         self.temp.write("changes", expand(&action["outputs"]["changes"]["value"], &context));
         last.unwrap()
+    }
+
+    /// Does what actions/upload-artifact would, into the folder `artifact`.
+    fn upload(&self, step: &Value, context: &HashMap<String, String>) {
+        let (input, wanted) = step["if"].as_str().unwrap().split_once(" == ").unwrap();
+        if context[input] == wanted.trim_matches('\'') {
+            let runner = HashMap::from([("runner.temp".to_owned(), self.temp.dir.display().to_string())]);
+            fs::rename(expand(&step["with"]["path"], &runner), self.temp.dir.join("artifact")).unwrap();
+        }
     }
 
     fn step(&self, step: &Value, context: &mut HashMap<String, String>) -> Output {
