@@ -1,10 +1,12 @@
 //! One body that shows two: the new one, with what was added marked, and what was removed put back in its place.
 
+use std::rc::Rc;
+
 use dom_query::{Document, NodeRef};
 
 use crate::{
     forem::escaped,
-    text::{Aligner, Hunk, join_across_blanks, resembles, words},
+    text::{Aligner, Digest, Hunk, join_across_blanks, resembles, words},
 };
 
 const BLOCKS: &str = "blockquote center dd details div dl dt figcaption figure h1 h2 h3 h4 h5 h6 hr li ol p pre \
@@ -22,10 +24,12 @@ struct Piece<'d> {
 
 /// A word, a gap or an image, and the spans that it stands in.
 struct Token {
-    spans: Vec<Tags>,
+    spans: Rc<[Tags]>,
     html: String,
     /// Equal for two tokens that a reader could not tell apart.
     key: String,
+    /// What a reader does not see of it: the address of its link, or the description of an image.
+    detail: Option<Rc<str>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -90,14 +94,21 @@ impl Marker {
 
     fn piece(&mut self, old: Option<&Piece>, new: Option<&Piece>, depth: usize) {
         let Some(block) = new.or(old).and_then(Piece::block) else {
-            let [old, new] =
-                [old, new].map(|piece| piece.map(|piece| tokens(&piece.nodes, &[])).unwrap_or_default());
+            let [old, new] = [old, new].map(|piece| {
+                piece.map(|piece| tokens(&piece.nodes, &Rc::default(), None)).unwrap_or_default()
+            });
             return self.words(&old, &new);
         };
         match (old, new) {
             (None, _) => block.add_class(Mark::Added.class()),
             (_, None) => block.add_class(Mark::Removed.class()),
-            _ => {}
+            (Some(old), Some(_)) => {
+                let [before, after] = [&old.nodes[0], block].map(|block| block.attr_or("data-lang", ""));
+                if before != after {
+                    self.html +=
+                        &format!("<p><small>Language: {}</small></p>", between_texts(&before, &after));
+                }
+            }
         }
         // A change is never folded away.
         if block.has_name("details") {
@@ -119,23 +130,27 @@ impl Marker {
             join_across_blanks(self.aligner.changes(&old_keys, &new_keys), &old_keys)
         {
             marked.extend(new[done..come.start].iter().map(|token| (None, token)));
-            marked.extend(old[gone].iter().map(|token| (Some(Mark::Removed), token)));
             done = come.end;
-            marked.extend(new[come].iter().map(|token| (Some(Mark::Added), token)));
+            let (gone, come) = (&old[gone], &new[come]);
+            let looks_alike = gone.iter().map(Token::look).eq(come.iter().map(Token::look));
+            marked.extend(gone.iter().map(|token| (Some((Mark::Removed, looks_alike)), token)));
+            marked.extend(come.iter().map(|token| (Some((Mark::Added, looks_alike)), token)));
         }
         marked.extend(new[done..].iter().map(|token| (None, token)));
         let mut open: &[Tags] = &[];
-        for run in marked.chunk_by(|a, b| a.0 == b.0 && a.1.spans == b.1.spans) {
-            let (mark, spans) = (run[0].0, &run[0].1.spans);
-            let kept = open.iter().zip(spans).take_while(|(a, b)| a == b).count();
+        for run in marked.chunk_by(|a, b| a.0 == b.0 && Rc::ptr_eq(&a.1.spans, &b.1.spans)) {
+            let (mark, Token { spans, detail, .. }) = run[0];
+            let kept = open.iter().zip(&**spans).take_while(|(a, b)| a == b).count();
             self.html.extend(open[kept..].iter().rev().map(|tags| &*tags.closing));
             self.html.extend(spans[kept..].iter().map(|tags| &*tags.opening));
             let text: String = run.iter().map(|(_, token)| &*token.html).collect();
+            // White space matters in code, and nowhere else.
+            let matters = !text.trim().is_empty() || spans.iter().any(|tags| tags.closing == "</code>");
             self.html += &match mark {
-                Some(Mark::Added) if !text.trim().is_empty() => format!("<ins class=\"added\">{text}</ins>"),
-                Some(Mark::Removed) if !text.trim().is_empty() => {
-                    format!("<del class=\"removed\">{text}</del>")
+                Some((mark, looks_alike)) if matters => {
+                    mark.around(&text, detail.as_deref().filter(|_| looks_alike))
                 }
+                Some((Mark::Removed, _)) => String::new(),
                 _ => text,
             };
             open = spans;
@@ -153,13 +168,13 @@ fn pieces(nodes: Vec<NodeRef<'_>>, depth: usize) -> Vec<Piece<'_>> {
     runs.filter(|piece| !piece.html.trim_ascii().is_empty()).collect()
 }
 
-fn tokens(nodes: &[NodeRef], spans: &[Tags]) -> Vec<Token> {
+fn tokens(nodes: &[NodeRef], spans: &Rc<[Tags]>, link: Option<&Rc<str>>) -> Vec<Token> {
     // Colours in code are no part of the text, and a heading's anchor follows its words.
-    let seen = spans.iter().filter(|tags| tags.closing != "</span>");
-    let context: String = seen.map(|tags| &*tags.opening).collect();
+    let context =
+        Digest::of_parts(spans.iter().filter(|tags| tags.closing != "</span>").map(|tags| &tags.opening));
     let token = |html: String| {
-        let key = if html.trim().is_empty() { html.clone() } else { format!("{context}{html}") };
-        Token { spans: spans.to_vec(), html, key }
+        let key = if html.trim().is_empty() { html.clone() } else { format!("{}{html}", context.prefix(16)) };
+        Token { spans: Rc::clone(spans), html, key, detail: link.cloned() }
     };
     let of_node = |node: &NodeRef| match node {
         _ if node.is_text() => words(&node.text()).map(|word| token(escaped(word))).collect(),
@@ -167,11 +182,21 @@ fn tokens(nodes: &[NodeRef], spans: &[Tags]) -> Vec<Token> {
             vec![Token { key: "<a name>".to_owned(), ..token(node.html().into()) }]
         }
         _ if node.first_child().is_none() || spans.len() >= DEEPEST || node.is("math, svg, video") => {
-            vec![token(node.html().into())]
+            vec![Token { detail: node.attr("alt").map(|alt| (*alt).into()), ..token(node.html().into()) }]
         }
-        _ => tokens(&node.children(), &[spans, &[Tags::of(node)]].concat()),
+        _ => {
+            let own = node.attr("href").map(|address| Rc::from(&*address));
+            tokens(&node.children(), &[spans, &[Tags::of(node)][..]].concat().into(), own.as_ref().or(link))
+        }
     };
     nodes.iter().flat_map(of_node).collect()
+}
+
+impl Token {
+    /// Two images count as alike, since what tells them apart may be only their descriptions.
+    fn look(&self) -> &str {
+        if self.html.starts_with("<img") { "<img>" } else { &self.html }
+    }
 }
 
 fn is_block(node: &NodeRef) -> bool {
@@ -209,6 +234,16 @@ impl Tags {
 }
 
 impl Mark {
+    fn around(self, html: &str, detail: Option<&str>) -> String {
+        let (tag, line_break) = match self {
+            Self::Added => ("ins", "↵<br>"),
+            Self::Removed => ("del", "↵"),
+        };
+        let detail =
+            detail.map(|detail| format!(" <small>({})</small>", escaped(detail))).unwrap_or_default();
+        format!("<{tag} class=\"{}\">{}{detail}</{tag}>", self.class(), html.replace("<br>", line_break))
+    }
+
     fn class(self) -> &'static str {
         match self {
             Self::Added => "added",

@@ -49,6 +49,11 @@ fn ensure_index_is_ours(dir: &Path) -> Result<()> {
 
 fn write(dir: &Path, route: &Route, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let file = dir.join(route.file());
+    if let Some(link) = file.ancestors().take_while(|path| *path != dir).find(|path| path.is_symlink()) {
+        return Err(
+            Error::new(format!("{} is a symbolic link", link.display())).hint("Choose an empty folder.")
+        );
+    }
     fs::create_dir_all(file.parent().unwrap_or(dir))
         .and_then(|()| fill(&file))
         .map_err(|cause| Error::io("write", &file, &cause))

@@ -100,7 +100,7 @@ pub(super) fn article(frame: Frame, article: &Article, body: &Body, bodies: &Bod
         (base.map(|base| field_changes(base, content)).unwrap_or_default())
         article .sheet {
             @if let Some(cover) = cover { img .cover src=(bodies.address(cover).unwrap_or(cover)) alt="Cover image"; }
-            header #article-head {
+            header #article-head .head {
                 h1 {
                     @if let Some(base) = base { (PreEscaped(between_texts(&stored_title(base.title()), &title))) }
                     @else { (title) }
@@ -179,7 +179,7 @@ pub(super) fn as_problem(error: Error) -> Problem {
 fn problems(found: &[Problem], places: &[Option<String>]) -> Markup {
     html! {
         @if !found.is_empty() {
-            ul #problems {
+            ul #problems .problems {
                 @for (nth, problem) in found.iter().enumerate() {
                     @let kind = if problem.is_error() { "error" } else { "warning" };
                     li .(kind) {

@@ -1,9 +1,9 @@
 // Keeps the page in step with the files. It replaces only what has changed, so the reader's place stays.
 
 const RETRY_MS = 1000;
-const CONTAINERS = "body, main, article, .body, .index, .index > ul";
+const CONTAINERS = "body, main, article, .body, .index, .index > ul, details";
 
-/** @type {WeakMap<Node, string>} Each node's markup as it was sent. Opening a `details` changes it in the page. */
+/** @type {WeakMap<Node, string>} Each node's markup as it was sent. A browser or its extensions may change it. */
 const sent = new WeakMap();
 let waiting = new AbortController();
 
@@ -23,7 +23,7 @@ function remember(element) {
 /** @param {Node} node */
 function keyOf(node) {
   const isContainer = node instanceof Element && node.matches(CONTAINERS);
-  return isContainer ? `${node.tagName}#${node.id}` : markup(node);
+  return isContainer ? `${node.tagName}#${node.id} ${node.querySelector(":scope > summary")?.textContent}` : markup(node);
 }
 
 /**
@@ -33,6 +33,7 @@ function keyOf(node) {
  */
 function update(shown, wanted) {
   shown.className = wanted.className;
+  if (wanted.hasAttribute("open")) shown.setAttribute("open", "");
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
   for (const node of [...shown.childNodes].reverse()) {

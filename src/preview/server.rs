@@ -48,8 +48,15 @@ struct Server {
     messages: Receiver<Message>,
     versions: watch::Sender<u64>,
     folders: Folders,
-    /// By article: the images that its page named when it was last made. No other file is served.
-    images: HashMap<String, Vec<String>>,
+    /// By article, as its page was last made.
+    sources: HashMap<String, Sources>,
+}
+
+struct Sources {
+    /// The images that it names. No other file is served.
+    images: Vec<String>,
+    /// Its file and its images, both as they are named and where any symbolic link leads.
+    files: Vec<PathBuf>,
 }
 
 /// What has come in since the last look.
@@ -75,7 +82,8 @@ pub(crate) fn serve(
         .start(sender.clone(), shown)
         .map_err(|cause| Error::new(format!("cannot start the server: {cause}")))?;
     let folders = Folders::new(sender)?;
-    let mut server = Server { origin: host.to_string(), messages, versions, folders, images: HashMap::new() };
+    let mut server =
+        Server { origin: host.to_string(), messages, versions, folders, sources: HashMap::new() };
     let (mut announce, mut inbox, mut failure) = (Some(announce), Inbox::default(), None);
     loop {
         let followed = Checkout::open(dir, host).and_then(|checkout| {
@@ -148,17 +156,16 @@ impl Server {
     fn to_read_again(&self, articles: &Articles, inbox: &Inbox) -> Option<BTreeSet<String>> {
         let (project, mut paths) = (articles.project(), BTreeSet::new());
         for file in &inbox.saved {
-            let below = |folder: &Path| slash_path(file.strip_prefix(folder).ok()?);
-            let (path, in_repo) = (below(&project.root), below(&project.work_dir));
-            let showing = self
-                .images
-                .iter()
-                .filter(|(_, images)| images.iter().any(|image| Some(image) == in_repo.as_ref()));
+            let path = file.strip_prefix(&project.root).ok().and_then(slash_path);
+            let showing = self.sources.iter().filter(|(_, sources)| sources.files.contains(file));
             let showing = Vec::from_iter(showing.map(|(article, _)| article.clone()));
             let name = file.to_string_lossy();
             match path.filter(|path| articles.loaded().has(path)) {
-                _ if settings(project).any(|setting| setting == *file) => return None,
+                _ if file.ends_with(".gitignore") || settings(project).any(|setting| setting == *file) => {
+                    return None;
+                }
                 Some(path) if file.exists() => paths.extend([path]),
+                Some(_) => return None,
                 _ if !showing.is_empty() => {
                     paths.extend(showing.into_iter().filter(|path| articles.loaded().has(path)))
                 }
@@ -186,9 +193,9 @@ impl Server {
         let project = articles.project();
         if let Route::Image(path) = route {
             let image = self
-                .images
+                .sources
                 .values()
-                .flatten()
+                .flat_map(|sources| &sources.images)
                 .any(|named| named == path)
                 .then(|| ImageFile::find(project, path));
             let image = image.flatten().filter(|image| !image.is_svg());
@@ -200,11 +207,19 @@ impl Server {
         let page = Pages { articles, origin: &self.origin, medium: self.medium() }.page(route);
         let mut status = StatusCode::OK;
         if let Route::Article(path) | Route::Changes(path) = route {
-            let files = Vec::from_iter(page.images.iter().map(|image| project.work_dir.join(image)));
-            self.folders.watch(files.iter().filter_map(|file| file.parent()))?;
-            match articles.loaded().has(path) {
-                true => _ = self.images.insert(path.clone(), page.images),
-                false => status = StatusCode::NOT_FOUND,
+            if articles.loaded().has(path) {
+                let named = page
+                    .images
+                    .iter()
+                    .map(|image| project.work_dir.join(image))
+                    .chain([project.root.join(path)]);
+                let files =
+                    Vec::from_iter(named.flat_map(|file| file.canonicalize().into_iter().chain([file])));
+                let inside = files.iter().filter(|file| file.starts_with(&project.work_dir));
+                self.folders.watch(inside.filter_map(|file| file.parent()))?;
+                self.sources.insert(path.clone(), Sources { images: page.images, files });
+            } else {
+                status = StatusCode::NOT_FOUND;
             }
         }
         Ok((status, Html(page.html.into_string())).into_response())
@@ -234,5 +249,5 @@ impl Server {
 /// The files that bear on every article.
 fn settings(project: &Project) -> impl Iterator<Item = PathBuf> {
     let named = [&project.config.footer, &project.config.ids].into_iter().flatten().map(String::as_str);
-    named.chain([Config::FILE, ".gitignore"]).filter_map(|path| project.contained(path).ok())
+    named.chain([Config::FILE]).filter_map(|path| project.contained(path).ok())
 }

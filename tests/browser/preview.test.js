@@ -111,7 +111,8 @@ test("a save shows, and the reader's place and open blocks stay", async () => {
   edit("quickly", "slowly");
   await page.getByText("Tie it slowly.").waitFor();
   assert.equal(await scrolled(), place);
-  assert.ok(await page.getByText("Hidden.").isVisible());
+  edit("Hidden.", "Hidden still.");
+  await page.getByText("Hidden still.").waitFor();
 });
 
 test("saving an image or the config shows too", async () => {

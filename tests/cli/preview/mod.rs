@@ -110,7 +110,7 @@ fn changes_are_marked_in_place() {
     let page = blog.exported("articles/knots.md.changes");
     assert_eq!(texts(&page, "h1 ins, .fields ins"), [", rope", "good"]);
     insta::assert_snapshot!(page.select("#article-body").inner_html(), @r#"
-    <p>Tie it <strong><del class="removed">very</del><ins class="added">rather</ins></strong> well.</p><p class="removed"><del class="removed">This goes away.</del></p><ul><li>one</li><li>two</li><li class="added"><ins class="added">three</ins></li></ul><p>See <a href="https://a.example"><del class="removed">the chart</del></a><a href="https://b.example"><ins class="added">the chart</ins></a>.</p><div class="table"><table><thead>
+    <p>Tie it <strong><del class="removed">very</del><ins class="added">rather</ins></strong> well.</p><p class="removed"><del class="removed">This goes away.</del></p><ul><li>one</li><li>two</li><li class="added"><ins class="added">three</ins></li></ul><p>See <a href="https://a.example"><del class="removed">the chart <small>(https://a.example)</small></del></a><a href="https://b.example"><ins class="added">the chart <small>(https://b.example)</small></ins></a>.</p><div class="table"><table><thead>
     <tr>
     <th>a</th>
     <th>b</th>
@@ -202,4 +202,40 @@ fn html_that_is_nested_without_end_is_refused() {
     let blog = Blog::new();
     blog.write(KNOTS, article("title: Knots", &"<b>".repeat(2000)));
     assert!(blog.exported(KNOTS).select("#problems").text().contains("more than 1000 HTML tags open"));
+    blog.write(KNOTS, article("title: Knots", &format!("<svg>{}</svg>", "<path d=\"M0 0\"/>".repeat(2000))));
+    assert_eq!(blog.exported(KNOTS).select("#article-body path").length(), 2000);
+}
+
+#[test]
+fn a_change_that_leaves_the_words_alone_is_marked_too() {
+    let blog = Blog::new();
+    let body = "```python\nif a:\n    b()\n    c()\n```\n\nSee [docs](https://a.example).\n\nOne\ntwo.";
+    blog.managed(Style::FrontMatter, "knots", body);
+    for (from, to) in [("    c()", "c()"), ("python", "ruby"), ("a.example", "b.example"), ("One\n", "One ")]
+    {
+        blog.replace(KNOTS, from, to);
+    }
+    let page = blog.exported("articles/knots.md.changes");
+    let marked = |tag| Vec::from_iter(page.select(tag).iter().map(|found| found.text().to_string()));
+    assert_eq!(marked("del"), ["python", "    ", "docs (https://a.example)", "↵\n"]);
+    assert_eq!(marked("ins"), ["ruby", "docs (https://b.example)"]);
+}
+
+#[test]
+fn the_footer_cannot_be_a_file_of_secrets() {
+    let blog = Blog::new();
+    blog.write(".env", "SECRET=1");
+    blog.write("byline.toml", "footer = \".env\"\n");
+    blog.byline("preview --out pages").exits(1).says("the footer .env is not a markdown file");
+}
+
+#[test]
+#[cfg(unix)]
+fn no_page_is_written_through_a_symbolic_link() {
+    let blog = Blog::new();
+    blog.write(KNOTS, article("title: Knots", "Tie it."));
+    blog.write("pages/articles/kept", "");
+    std::os::unix::fs::symlink("../../README.md", blog.dir.join("pages/articles/knots.md.html")).unwrap();
+    blog.byline("preview --out pages").exits(1).says("is a symbolic link");
+    assert_eq!(blog.read("README.md"), "A blog.\n");
 }

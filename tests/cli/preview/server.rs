@@ -156,3 +156,17 @@ fn a_busy_port_is_an_error_only_if_it_was_asked_for() {
     let (first, second) = (Preview::start(&blog, ""), Preview::start(&blog, ""));
     assert_ne!(first.address, second.address);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_save_shows_through_a_symbolic_link() {
+    let blog = Blog::new();
+    blog.write("notes/real.md", article("title: Knots", "Tie it."));
+    blog.write("articles/other.md", article("title: Other", "Text."));
+    std::os::unix::fs::symlink("../notes/real.md", blog.dir.join(KNOTS)).unwrap();
+    Preview::start(&blog, "--port 0").follow(
+        PAGE,
+        || blog.replace("notes/real.md", "Tie", "Coil"),
+        "Coil it.",
+    );
+}

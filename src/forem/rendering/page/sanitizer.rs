@@ -65,10 +65,14 @@ fn for_writers() -> Builder<'static> {
 
 fn is_too_deep(html: &str) -> bool {
     let (mut open, mut depth) = (HashMap::<String, usize>::new(), 0);
-    pattern!("</?[A-Za-z][A-Za-z0-9-]*").find_iter(html).any(|tag| {
-        let name = tag.as_str().trim_start_matches(['<', '/']).to_ascii_lowercase();
+    pattern!("</?([A-Za-z][A-Za-z0-9-]*)(?:[^<>]*/>)?").captures_iter(html).any(|found| {
+        let (tag, name) = (found.get_match(), found[1].to_ascii_lowercase());
+        let is_closed = tag.as_str().ends_with("/>") && open.get("svg").is_some_and(|&count| count > 0);
         // These hold nothing, or end where the next begins.
-        if !["br", "col", "hr", "img", "li", "p", "source", "td", "th", "tr"].contains(&&*name) {
+        if !is_closed
+            && !["br", "col", "dd", "dt", "hr", "img", "li", "p", "source", "td", "th", "tr"]
+                .contains(&&*name)
+        {
             let count = open.entry(name).or_default();
             depth -= *count;
             *count = if tag.as_str().starts_with("</") { count.saturating_sub(1) } else { *count + 1 };
