@@ -3,7 +3,7 @@
 use super::findings::Findings;
 use crate::{
     Problem,
-    content::{Form, Tree},
+    content::{Form, Tree, is_local},
     text::pattern,
 };
 
@@ -26,6 +26,7 @@ pub(crate) fn check(tree: &Tree, findings: &mut Findings) {
             );
         }
     }
+    local_media(tree, findings);
     let mut done = 0;
     for tag in tree.html_tags().into_iter().filter(|tag| !["img", "td", "th"].iter().any(|name| tag.is(name)))
     {
@@ -40,5 +41,31 @@ pub(crate) fn check(tree: &Tree, findings: &mut Findings) {
             let hint = "Only `<center>` moves text there, and nothing colours it.";
             findings.in_block(tree, tag.span.clone(), problem(format!("the `{name}` of this tag"), hint));
         }
+    }
+}
+
+/// Only an image's `src` gets a public address.
+fn local_media(tree: &Tree, findings: &mut Findings) {
+    for tag in tree.html_tags() {
+        let is_video = tag.is("video") || tag.is("source");
+        let path = ["src", "poster"]
+            .into_iter()
+            .find_map(|name| tag.attribute(name).filter(|path| is_video && is_local(path)));
+        let problem = match (path, tag.attribute("srcset")) {
+            (Some(path), _) => {
+                let hint =
+                    "Give its https:// address, or put the video on a site that `{% embed URL %}` knows.";
+                Problem::error(
+                    "image",
+                    format!("DEV could not load `{path}`, since byline publishes no video's files"),
+                    hint,
+                )
+            }
+            (None, Some(_)) => {
+                Problem::warning("html", "DEV removes `srcset`", "Readers get the `src` of the `<img>`.")
+            }
+            (None, None) => continue,
+        };
+        findings.in_block(tree, tag.span.clone(), problem);
     }
 }

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod duplicates;
+mod early;
 mod findings;
 mod html;
 mod keys;
@@ -68,6 +69,7 @@ pub fn file<'a>(subject: &Subject<'a>) -> Findings<'a> {
         tags::check,
         addresses::check,
         schedule::check,
+        early::check,
         markup::check,
         prose::check,
     ];

@@ -2,24 +2,49 @@
 
 use std::{fs, path::Path};
 
+use super::args::Permissions;
 use super::{
     Exit,
     args::{ApplyArgs, Writing},
     context::Context,
     plan,
 };
+use crate::source::is_markdown;
 use crate::{
     Error, Result,
     ops::{self, ApplyOptions, Proposal, Run, Session, State},
     plan::SavedPlan,
-    report::count,
-    text::{printable, shell_word},
+    text::printable,
 };
 
 pub(crate) fn run(context: &Context, args: &ApplyArgs) -> Result<Exit> {
-    let saved = args.plan_file.as_deref().map(|file| read_plan(context, file)).transpose()?;
+    match &args.targets[..] {
+        [file] if is_plan_file(context, file) => run_with(context, Some(Path::new(file)), &args.only, args),
+        paths => run_with(context, None, &[paths, &args.only].concat(), args),
+    }
+}
+
+/// Any file but markdown is taken for a plan, and so is a name like `next.plan` that no file has.
+fn is_plan_file(context: &Context, name: &str) -> bool {
+    let is_named_so = || [".plan", ".json"].iter().any(|extension| name.ends_with(extension));
+    !is_markdown(name)
+        && context.dir.join(name).metadata().map_or_else(|_| is_named_so(), |found| !found.is_dir())
+}
+
+pub(crate) fn run_with(
+    context: &Context,
+    plan_file: Option<&Path>,
+    only: &[String],
+    args: &ApplyArgs,
+) -> Result<Exit> {
+    let Permissions { overwrite, mend, .. } = &args.permissions;
+    if plan_file.is_some() && (!only.is_empty() || !overwrite.is_empty() || *mend) {
+        return Err(Error::new("a saved plan cannot be used with --only, --overwrite or --mend")
+            .hint("Give those to `byline plan`, which makes the plan."));
+    }
+    let saved = plan_file.map(|file| read_plan(context, file)).transpose()?;
     let session = context.session()?;
-    let options = plan::options(context, &session, &args.only, &args.permissions)?;
+    let options = plan::options(context, &session, only, &args.permissions)?;
     saved.iter().try_for_each(|saved| saved.ensure_host(&session.host))?;
     let propose = |state: &mut State| match &saved {
         Some(saved) => state.propose_saved(saved),
@@ -42,14 +67,10 @@ pub(crate) fn carry_out<'s>(
 ) -> Result<Exit> {
     let (console, mut edited) = (&context.console, Vec::new());
     let approve = |_: &State, Proposal { plan, edits, .. }: &Proposal| {
-        match (plan.writes().count(), edits.first()) {
-            _ if writing.yes => {}
-            (0, None) => {}
-            (0, Some(edit)) => console
-                .confirm(&format!("DEV needs no change. Rewrite {} to match?", printable(&edit.path)))?,
-            (writes, _) => {
-                console.confirm(&format!("Write {} to {}?", count(writes, "article"), plan.host))?
-            }
+        let rewrite =
+            || Some(format!("DEV needs no change. Rewrite {} to match?", printable(&edits.first()?.path)));
+        if let Some(question) = plan.question().or_else(rewrite).filter(|_| !writing.yes) {
+            console.confirm(&question)?;
         }
         if plan.writes().next().is_some() || !plan.blocked().is_empty() {
             console.show(|_| "\n".to_owned());
@@ -79,7 +100,7 @@ pub(crate) fn carry_out<'s>(
     Ok(exit)
 }
 
-fn finish(context: &Context, run: &Run) -> Exit {
+pub(crate) fn finish(context: &Context, run: &Run) -> Exit {
     context.publish(run);
     if let Some(error) = &run.stopped {
         context.console.fail(error);
@@ -91,13 +112,5 @@ fn read_plan(context: &Context, file: &Path) -> Result<SavedPlan> {
     let bytes = fs::read(context.dir.join(file)).map_err(|cause| {
         Error::io("read", file, &cause).hint("Make a plan with `byline plan --out FILE`.")
     })?;
-    SavedPlan::decode(&bytes).map_err(|error| {
-        let error = error.context(&format!("cannot apply {}", file.display()));
-        let is_article = file.extension().is_some_and(|extension| extension == "md");
-        let hint = format!(
-            "To apply one article, run `byline apply --only {}`.",
-            shell_word(&file.to_string_lossy())
-        );
-        if is_article { error.hint(hint) } else { error }
-    })
+    SavedPlan::decode(&bytes).map_err(|error| error.context(&format!("cannot apply {}", file.display())))
 }

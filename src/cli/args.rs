@@ -62,8 +62,10 @@ pub(crate) enum Command {
     Plan(PlanArgs),
     /// Snapshot, write and verify the changes
     Apply(ApplyArgs),
-    /// List every article with its state, address, views, reactions and comments
-    Status,
+    /// Publish finished files: commit them and their images, apply, and push
+    Publish(PublishArgs),
+    /// List the articles with their state, date, address, views, reactions and comments
+    Status(StatusArgs),
     /// Save live articles as new files
     Import(ImportArgs),
     /// Merge edits made on DEV into the files
@@ -199,9 +201,9 @@ pub(crate) struct PlanArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct ApplyArgs {
-    /// A saved plan, applied without asking. Without one, apply plans first and asks
-    #[arg(conflicts_with_all = ["only", "overwrite", "mend"])]
-    pub plan_file: Option<PathBuf>,
+    /// A saved plan, applied without asking. Or the articles to plan first: paths, names, folders, ids or addresses
+    #[arg(value_name = "PLAN_FILE | PATH")]
+    pub targets: Vec<String>,
 
     /// Apply only this article: a path, folder, id or address. Can be repeated
     #[arg(long, value_name = "PATH")]
@@ -212,6 +214,47 @@ pub(crate) struct ApplyArgs {
 
     #[command(flatten)]
     pub writing: Writing,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct PublishArgs {
+    /// The articles: paths, names, folders, ids or addresses
+    #[arg(value_name = "PATH", required = true)]
+    pub articles: Vec<String>,
+
+    /// Schedule them for this time, such as "2030-01-31 09:00". Without a zone, it is yours
+    #[arg(long, value_name = "TIME")]
+    pub at: Option<String>,
+
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+
+    /// Commit, and leave the push to you
+    #[arg(long)]
+    pub no_push: bool,
+
+    /// Allow publishing more than 10 articles
+    #[arg(long)]
+    pub allow_bulk: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct StatusArgs {
+    /// List only these articles: paths, names, folders, ids or addresses
+    #[arg(value_name = "PATH")]
+    pub only: Vec<String>,
+
+    /// What comes first: scheduled posts and then the newest, or the most read
+    #[arg(long, value_enum, default_value_t)]
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Sort {
+    #[default]
+    Date,
+    Views,
 }
 
 #[derive(Debug, Default, Args)]
@@ -235,7 +278,7 @@ pub(crate) struct Writing {
     #[arg(short, long)]
     pub yes: bool,
 
-    /// Push the records to the remote's ledger branch, instead of committing them here
+    /// Push the snapshots to a branch of their own, instead of committing them here
     #[arg(long)]
     pub push: bool,
 }
@@ -261,7 +304,7 @@ pub(crate) struct PullArgs {
     #[arg(value_name = "PATH")]
     pub only: Vec<String>,
 
-    /// Take nothing from DEV, and mark its edits as seen, so that the next apply replaces them
+    /// Take nothing from DEV, and let the next apply replace the edits made there
     #[arg(long)]
     pub keep_file: bool,
 }
@@ -350,4 +393,12 @@ pub(crate) struct SandboxArgs {
     /// Wait this long before each answer
     #[arg(long, value_name = "MS", default_value_t = 0)]
     pub latency: u64,
+
+    /// How many images an account may upload in an hour [default: 10, or any with --no-rate-limits]
+    #[arg(long, value_name = "N")]
+    pub uploads: Option<usize>,
+
+    /// Answer uploads with 404, as an older Forem does
+    #[arg(long, conflicts_with = "uploads")]
+    pub no_uploads: bool,
 }

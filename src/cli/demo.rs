@@ -39,6 +39,9 @@ const PATH: &str = EXAMPLES[0].0;
 const TITLE: &str = "Plan before you publish";
 const BROWSER_EDIT: (&str, &str) = ("it is gone", "it is gone for good");
 
+const POST: &str = "A bowline makes a loop that holds.\n\n![A bowline](bowline.gif)\n";
+/// One white pixel.
+const PICTURE: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 /// Keeps the user's name and signing key out of the demo's commits.
 const GIT_CONFIG: &str = "[user]\nname = Writer\nemail = writer@example.com\n[commit]\ngpgsign = false\n";
 
@@ -122,6 +125,17 @@ const SCENES: &[Scene] = &[
         play: |stage| {
             stage.byline(&format!("history {PATH}"), Exit::Done)?;
             stage.byline(&format!("undo {} --yes", stage.first_update()?), Exit::Done)?;
+            stage.byline("plan --detailed-exitcode", Exit::Done)
+        },
+    },
+    Scene {
+        title: "Preview and publish a new post",
+        narration: "`byline preview` opens the page in your browser; here it goes into a folder. One command does the rest.",
+        play: |stage| {
+            stage.byline("new Knots", Exit::Done)?;
+            stage.write_post("articles/knots.md")?;
+            stage.byline("preview knots --out pages", Exit::Done)?;
+            stage.byline("publish knots --yes", Exit::Done)?;
             stage.byline("plan --detailed-exitcode", Exit::Done)
         },
     },
@@ -209,6 +223,15 @@ impl<'c> Stage<'c> {
         let text = self.replace(PATH, &self.read_file()?, (from, to))?;
         fs::write(self.dir.path().join(PATH), text)
             .map_err(|cause| Error::io("write", Path::new(PATH), &cause))
+    }
+
+    fn write_post(&self, path: &str) -> Result<()> {
+        self.console.print(&format!("  In {path}: you write the post, and add a picture.\n"));
+        let file = self.dir.path().join(path);
+        let written = fs::read_to_string(&file).and_then(|text| fs::write(&file, text + POST));
+        written
+            .and_then(|()| fs::write(file.with_file_name("bowline.gif"), PICTURE))
+            .map_err(|cause| Error::io("write", Path::new(path), &cause))
     }
 
     fn commit(&self, message: &str) -> Result<()> {

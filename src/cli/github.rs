@@ -44,7 +44,8 @@ pub(crate) fn run(context: &Context, mode: Mode) -> Result<Exit> {
         }
         Mode::Apply => {
             let writing = Writing { yes: true, push: true };
-            apply::run(context, &ApplyArgs { plan_file, only: Vec::new(), permissions, writing })
+            let args = ApplyArgs { targets: Vec::new(), only: Vec::new(), permissions, writing };
+            apply::run_with(context, plan_file.as_deref(), &[], &args)
         }
         Mode::Pull => pull(context),
     }

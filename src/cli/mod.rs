@@ -14,6 +14,7 @@ mod plan;
 mod preview;
 mod progress;
 mod project;
+mod publish;
 mod sandbox;
 mod undo;
 
@@ -76,7 +77,8 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Preview(args) => preview::run(context, &args),
         Command::Plan(args) => plan::run(context, &args),
         Command::Apply(args) => apply::run(context, &args),
-        Command::Status => everyday::status(context),
+        Command::Publish(args) => publish::run(context, &args),
+        Command::Status(args) => everyday::status(context, &args),
         Command::Import(args) => project::import(context, &args),
         Command::Pull(args) => undo::pull(context, &args),
         Command::History(args) => undo::history(context, &args),

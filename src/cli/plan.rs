@@ -89,7 +89,7 @@ fn next_command(args: &PlanArgs) -> String {
     let mend = if args.permissions.mend { " --mend" } else { "" };
     format!(
         "byline apply{}{}{mend}{bulk}",
-        each("--only", &args.only),
+        args.only.iter().map(|path| format!(" {}", shell_word(path))).collect::<String>(),
         each("--overwrite", &args.permissions.overwrite)
     )
 }

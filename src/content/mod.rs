@@ -14,18 +14,7 @@ pub(crate) mod toml;
 mod tree;
 pub(crate) mod yaml;
 
-pub(crate) use self::time::{DATE_KEYS, day_of};
-pub(crate) use self::{
-    account::Account,
-    field::{Misread, read_username},
-    html::HtmlTag,
-    live::{Live, Metadata},
-    parts::{Part, Patch, body_lines, merge_bodies, skip_blank_lines},
-    references::{Reference, is_local},
-    stamp::Stamp,
-    tree::{DEEPEST, Element, Form, Tree},
-    yaml::{Entry, Node},
-};
+pub(crate) use self::time::{DATE_KEYS, day_of, local_time, parse_date, parse_local_time};
 pub use self::{
     account::Host,
     field::{Fields, Key, Value},
@@ -36,4 +25,15 @@ pub use self::{
     references::{references, split_path},
     time::parse_time,
     yaml::compose,
+};
+pub(crate) use self::{
+    account::{Account, is_loopback},
+    field::{Misread, read_username},
+    html::HtmlTag,
+    live::{Live, Metadata},
+    parts::{Part, Patch, body_lines, merge_bodies, skip_blank_lines},
+    references::{Reference, is_local},
+    stamp::Stamp,
+    tree::{DEEPEST, Element, Form, Tree},
+    yaml::{Entry, Node},
 };

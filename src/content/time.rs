@@ -1,5 +1,6 @@
 //! Times as people type them.
 
+use jiff::tz::TimeZone;
 use jiff::{
     Timestamp,
     civil::{Date, Time},
@@ -23,6 +24,26 @@ pub fn parse_time(text: &str) -> Option<Timestamp> {
     let time: Timestamp =
         format!("{}T{clock}{sign}{}", date.replace('/', "-"), padded(offset)).parse().ok()?;
     Timestamp::from_second(time.as_second()).ok()
+}
+
+/// Like [`parse_time`], where a time without a zone is one on this machine's clock.
+pub(crate) fn parse_local_time(text: &str) -> Option<Timestamp> {
+    parse_time(text).or_else(|| {
+        let on_the_clock = parse_time(&format!("{text}Z"))?.to_zoned_datetime(TimeZone::UTC).datetime();
+        Some(on_the_clock.to_zoned_datetime(TimeZone::system()).ok()?.timestamp())
+    })
+}
+
+/// Like [`parse_local_time`], where a day alone stands for its start.
+pub(crate) fn parse_date(text: &str) -> Option<Timestamp> {
+    parse_local_time(text)
+        .or_else(|| Some(day_of(text)?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp()))
+}
+
+/// As in `2030-01-31 09:00 +0100`, in this machine's zone.
+pub(crate) fn local_time(time: Timestamp) -> String {
+    let form = if time.as_second() % 60 == 0 { "%Y-%m-%d %H:%M %z" } else { "%Y-%m-%d %H:%M:%S %z" };
+    time.to_zoned_datetime(TimeZone::system()).strftime(form).to_string()
 }
 
 /// The day that `text` starts with.

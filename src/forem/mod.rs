@@ -2,7 +2,6 @@
 
 mod clock;
 mod connection;
-mod download;
 pub(crate) mod fields;
 mod key;
 mod listing;
@@ -12,19 +11,22 @@ mod reader;
 mod rendering;
 mod token;
 mod transport;
+mod upload;
+mod web;
 mod wire;
 mod writer;
 
 pub(crate) use self::{
     clock::SystemClock,
     connection::Progress,
-    download::{Download, Downloader},
     fields::{live_changes, lost_from_title, same, was_tagged},
     listing::{WINDOW, WRITES_PER_READ},
     rendering::{
         LINE, PageBody, Readings, TagKind, anchor_on_dev, escaped, is_plain_block, link_on_dev,
         minutes_to_read, shields,
     },
+    upload::{Uploaded, why_no_upload},
+    web::{Download, Probe, Web},
     wire::{Receipt, Stats},
     writer::{Delivery, Sent},
 };

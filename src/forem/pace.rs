@@ -12,6 +12,7 @@ const MARGIN: Duration = Duration::from_millis(50);
 pub(crate) enum Quota {
     Read,
     Update,
+    Upload,
     Create { published: bool },
 }
 
@@ -52,7 +53,7 @@ impl Pacer {
     pub(crate) fn delay(&self, kind: Quota, now: Timestamp) -> Duration {
         match kind {
             Quota::Read => self.reads_per_second.delay(now).max(self.reads_per_minute.delay(now)),
-            Quota::Update => self.writes.delay(now),
+            Quota::Update | Quota::Upload => self.writes.delay(now),
             Quota::Create { .. } => self.writes.delay(now).max(self.published_creates.delay(now)),
         }
     }

@@ -13,6 +13,7 @@ use reqwest::{
 };
 
 use super::key::ApiKey;
+use crate::text::Digest;
 use crate::{Error, Result, content::Host};
 
 pub(crate) const MAX_RESPONSE_BYTES: u64 = 256 * 1024 * 1024;
@@ -25,13 +26,26 @@ pub struct Request {
     method: Method,
     /// Path and query.
     target: String,
-    /// JSON, or nothing.
     body: Vec<u8>,
+    content_type: String,
 }
 
 impl Request {
     pub(super) fn new(method: Method, target: String, body: Vec<u8>) -> Self {
-        Self { method, target, body }
+        Self { method, target, body, content_type: "application/json".to_owned() }
+    }
+
+    /// A POST of a form with one file. The name is made up, since the writer's may say more than they want.
+    pub(super) fn with_file(target: &str, field: &str, media_type: &str, bytes: &[u8]) -> Self {
+        let (boundary, extension) =
+            (Digest::of(bytes), media_type.trim_start_matches("image/").replace("x-icon", "ico"));
+        let head = format!(
+            "--{boundary}\r\nContent-Disposition: form-data; name=\"{field}\"; filename=\"image.{extension}\"\r\n\
+             Content-Type: {media_type}\r\n\r\n"
+        );
+        let body = [head.as_bytes(), bytes, format!("\r\n--{boundary}--\r\n").as_bytes()].concat();
+        let content_type = format!("multipart/form-data; boundary={boundary}");
+        Self { method: Method::POST, target: target.to_owned(), body, content_type }
     }
 
     pub fn into_parts(self) -> (Method, String, Vec<u8>) {
@@ -93,7 +107,7 @@ impl Http {
 
 impl Transport for Http {
     fn send(&self, request: Request) -> Result<Response, Failure> {
-        let (method, target, body) = request.into_parts();
+        let Request { method, target, body, content_type } = request;
         let mut builder = self
             .client
             .request(method, format!("{}{}", self.host, target))
@@ -101,7 +115,7 @@ impl Transport for Http {
             .header("api-key", self.key.clone())
             .header(ACCEPT, "application/vnd.forem.api-v1+json");
         if !body.is_empty() {
-            builder = builder.header(CONTENT_TYPE, "application/json").body(body);
+            builder = builder.header(CONTENT_TYPE, content_type).body(body);
         }
         let response = builder.send().map_err(|error| match error.is_connect() {
             true => Failure::NotSent(cause(&error)),

@@ -1,4 +1,4 @@
-//! The one function that writes to the server.
+//! The one function that writes an article.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub struct Writer<'a> {
-    reader: &'a Reader,
+    pub(super) reader: &'a Reader,
     /// Refusals for rate since the last write that got through.
     throttled: u32,
 }

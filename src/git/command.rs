@@ -20,13 +20,18 @@ impl Repo {
 
     /// No hook runs. It may ask for credentials on the terminal.
     pub fn git(&self) -> Command {
+        let mut git = self.git_with_hooks();
+        git.arg("-c").arg(format!("core.hooksPath={}", self.common_dir().join("byline/no-hooks").display()));
+        git
+    }
+
+    pub fn git_with_hooks(&self) -> Command {
         let mut git = Command::new("git");
         git.current_dir(self.work_dir());
         // A hook that runs byline sets these, perhaps for another repository.
         for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
             git.env_remove(variable);
         }
-        git.arg("-c").arg(format!("core.hooksPath={}", self.common_dir().join("byline/no-hooks").display()));
         if self.is_offline {
             git.env("GIT_ALLOW_PROTOCOL", "none");
         }

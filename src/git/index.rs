@@ -49,6 +49,10 @@ impl GitIndex<'_> {
         };
         match self.file.entry_by_path(path.into()).filter(is_current) {
             Some(entry) => Ok(Oid(entry.id)),
+            // The index has what the filter makes of the file, such as a pointer of Git LFS.
+            None if self.repo.filter_of(path)?.is_some() => {
+                self.repo.run("hash-object", &["--", path])?.trim().parse()
+            }
             None => self.repo.blob_id(&fs::read(&file).at(&file)?),
         }
     }

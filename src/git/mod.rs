@@ -19,9 +19,10 @@ mod oid;
 mod refs;
 mod remote;
 mod repo;
+mod upstream;
 
 pub use self::{error::Error, oid::Oid, remote::Pushed, repo::Repo};
-pub(crate) use self::{history::Branch, index::GitIndex, lock::Lock};
+pub(crate) use self::{history::Branch, index::GitIndex, lock::Lock, upstream::Upstream};
 
 /// One name in a tree.
 #[derive(Clone, Debug, Eq, PartialEq)]

@@ -19,6 +19,7 @@ pub(crate) struct Message {
     run: Option<String>,
     /// Saying so also keeps the commit from equalling one that a reset has dropped, which would pass for seen.
     pub has_earlier_records: bool,
+    pub trailer: Option<String>,
 }
 
 struct Line {
@@ -78,8 +79,8 @@ impl Message {
         if self.has_earlier_records {
             message += "Includes earlier records that this branch lacked.\n\n";
         }
-        message.extend(self.run.iter().map(|run| format!("Byline-Run: {run}")));
-        message
+        let run = self.run.iter().map(|run| format!("Byline-Run: {run}"));
+        message + &Vec::from_iter(run.chain(self.trailer.clone())).join("\n")
     }
 }
 

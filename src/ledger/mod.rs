@@ -13,6 +13,7 @@ mod remote;
 mod seen;
 mod settings;
 mod stub;
+mod uploads;
 
 pub(crate) use self::{
     copies::Damage,
@@ -27,6 +28,7 @@ pub(crate) use self::{
     recorder::Destination,
     remote::{LEASE, Remote},
     seen::Seen,
+    uploads::Upload,
 };
 pub use self::{
     intent::{NewIntent, Snapshotted},

@@ -1,8 +1,8 @@
 //! Reading the ledger: the union of HEAD's tree, the private ref and the fetched ledger branch.
 
 use std::{
-    cell::RefCell,
-    collections::{BTreeMap, HashSet},
+    cell::{OnceCell, RefCell},
+    collections::{BTreeMap, HashMap, HashSet},
 };
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     record::{Agreement, Event, LiveState, NewRecord, Origin, Record, Unreadable},
     remote::Remote,
     seen::Fetched,
+    uploads::Found,
 };
 use crate::{
     Result,
@@ -28,9 +29,13 @@ pub struct Ledger<'r> {
     pub prefix: String,
     pub index: Index,
     /// Records for other servers and accounts share the folders, and are passed over.
-    host: Option<Host>,
+    pub(super) host: Option<Host>,
     account: Option<u64>,
     pub fetched: Fetched,
+    /// The ledger's folder, in each of the places that have one.
+    pub(super) roots: Vec<(Oid, Places)>,
+    /// By blob id. Only an image without a live address asks.
+    pub(super) uploads: OnceCell<HashMap<String, Found>>,
     /// Records that are taken as given without being in git.
     pub assumed: BTreeMap<Name, NewRecord>,
     /// The intact blob for each altered file in HEAD that has been read.
@@ -67,6 +72,8 @@ impl<'r> Ledger<'r> {
             host: host.cloned(),
             account: None,
             fetched: Fetched::default(),
+            roots,
+            uploads: OnceCell::new(),
             assumed: BTreeMap::new(),
             repairs: RefCell::default(),
         })

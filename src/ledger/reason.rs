@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(from = "String", into = "String")]
 pub enum Reason {
     Apply,
+    Publish,
     Init,
     Import,
     Forget,
@@ -36,7 +37,15 @@ pub enum Absence {
 impl Reason {
     /// Whether byline itself made the change to the file.
     pub fn is_edit(&self) -> bool {
-        matches!(self, Self::Create | Self::Update | Self::RollBack(_) | Self::RollBackTo(_) | Self::Undo(_))
+        matches!(
+            self,
+            Self::Publish
+                | Self::Create
+                | Self::Update
+                | Self::RollBack(_)
+                | Self::RollBackTo(_)
+                | Self::Undo(_)
+        )
     }
 }
 
@@ -44,6 +53,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Apply => f.write_str("apply"),
+            Self::Publish => f.write_str("publish"),
             Self::Init => f.write_str("init"),
             Self::Import => f.write_str("import"),
             Self::Forget => f.write_str("forget"),
@@ -63,6 +73,7 @@ impl From<String> for Reason {
         let name = || text.rsplit(' ').next().unwrap_or_default().to_owned();
         let plain = [
             Self::Apply,
+            Self::Publish,
             Self::Init,
             Self::Import,
             Self::Forget,

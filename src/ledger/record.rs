@@ -16,7 +16,7 @@ use crate::{
     text::Digest,
 };
 
-const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 1;
 const CHECKSUM_KEY: &str = ",\n  \"checksum\": ";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -156,11 +156,8 @@ pub struct NewRecord {
 }
 
 impl Record {
-    /// Pretty JSON, closed by a checksum of all that precedes it.
     pub fn encode(&self) -> Vec<u8> {
-        let json = serde_json::to_string_pretty(self).expect("records have only string keys");
-        let open = json.trim_end_matches('}').trim_end();
-        format!("{open}{CHECKSUM_KEY}\"{}\"\n}}\n", checksum(open)).into_bytes()
+        sealed(self)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, Unreadable> {
@@ -168,11 +165,7 @@ impl Record {
         struct Versioned {
             version: u64,
         }
-        let intact = str::from_utf8(bytes).ok().filter(|text| {
-            let sealed = text.rsplit_once("\"checksum\"");
-            sealed.is_some_and(|(open, sum)| sum.contains(&checksum(open.trim_end().trim_end_matches(','))))
-        });
-        match intact.map(serde_json::from_str::<Self>) {
+        match intact(bytes).map(serde_json::from_str::<Self>) {
             Some(Ok(record)) if record.version == VERSION => Ok(record),
             _ => Err(match serde_json::from_slice::<Versioned>(bytes) {
                 Ok(Versioned { version }) if version > VERSION.into() => Unreadable::Newer,
@@ -215,6 +208,21 @@ pub enum Unreadable {
     Damaged,
     Absent,
     Newer,
+}
+
+/// Pretty JSON, closed by a checksum of all that precedes it.
+pub(super) fn sealed(record: &impl Serialize) -> Vec<u8> {
+    let json = serde_json::to_string_pretty(record).expect("records have only string keys");
+    let open = json.trim_end_matches('}').trim_end();
+    format!("{open}{CHECKSUM_KEY}\"{}\"\n}}\n", checksum(open)).into_bytes()
+}
+
+/// `None` unless the checksum is right.
+pub(super) fn intact(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| {
+        let sealed = text.rsplit_once("\"checksum\"");
+        sealed.is_some_and(|(open, sum)| sum.contains(&checksum(open.trim_end().trim_end_matches(','))))
+    })
 }
 
 /// White space is left out, so that a JSON formatter does no harm.

@@ -1,10 +1,13 @@
 //! Writing the ledger, under the lock. A record goes to the private ref first, and from there to the branch in no
 //! plainer a form than git has its file in.
 
-use std::{collections::HashMap, fs};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs,
+};
 
 use super::{
-    DIR, PRIVATE_REF,
+    DIR, Image, PRIVATE_REF, Upload,
     intent::IntentRecord,
     message::Message,
     name::{Kind, Role, filtered_path},
@@ -94,18 +97,19 @@ impl<'r> Recorder<'r> {
     }
 
     /// Adds to the next records what the branch lacks or holds altered. `file_of` gives an article's file. A private
-    /// record is added once git has held its text in that file.
+    /// record is added once git has held its text in that file. Only files that `is_wanted` takes have theirs added.
     pub fn catch_up<'p>(
         &mut self,
         ledger: &Ledger,
         file_of: impl Fn(ArticleId) -> Option<&'p str>,
+        is_wanted: impl Fn(&str) -> bool,
     ) -> Result<()> {
         let unshared = ledger.unshared()?;
         let index = (!unshared.is_empty()).then(|| self.repo.index()).transpose()?;
         for (record, id) in unshared {
             let has_stub = ledger.has_stub(&record.name);
             let path = if has_stub { id.and_then(&file_of) } else { Some(&*record.record.origin.path) };
-            let (Some(path), Some(index)) = (path, &index) else { continue };
+            let (Some(path), Some(index)) = (path.filter(|path| is_wanted(path)), &index) else { continue };
             if has_stub && !self.has_held(&record, path, index)? {
                 continue;
             }
@@ -165,8 +169,31 @@ impl<'r> Recorder<'r> {
         if self.backlog.is_empty() {
             return Ok(());
         }
-        let message = self.message.render("put back altered records");
-        let [old, new] = self.repo.commit_on_ref(PRIVATE_REF, &private, &message)?;
+        self.commit(&private, intents, "put back altered records")
+    }
+
+    pub fn record_upload(&mut self, upload: &Upload) -> Result<()> {
+        let (path, bytes) = upload.file();
+        let file = self.repo.write_blob(format!("{}{DIR}/{path}", self.prefix), &bytes)?;
+        self.backlog.push(file.clone());
+        self.commit(&[file], &[], "upload images")
+    }
+
+    /// Adds to the next records those of the uploads of `images` that the branch lacks.
+    pub fn catch_up_uploads<'i>(&mut self, ledger: &Ledger, images: impl Iterator<Item = &'i Image>) {
+        let blobs = BTreeSet::from_iter(images.map(|image| &image.blob));
+        self.backlog.extend(blobs.into_iter().filter_map(|blob| ledger.unshared_upload(blob)).cloned());
+    }
+
+    /// Ends the message of this run's commit with `trailer`.
+    pub fn mark(&mut self, trailer: &str) {
+        self.message.trailer = Some(trailer.to_owned());
+    }
+
+    /// Commits `private` to the private ref, and then the backlog to the destination.
+    fn commit(&mut self, private: &[FileChange], intents: &[&IntentRecord], subject: &str) -> Result<()> {
+        let message = self.message.render(subject);
+        let [old, new] = self.repo.commit_on_ref(PRIVATE_REF, private, &message)?;
         let shared = self.publish(intents, &message);
         if shared.is_err() && !intents.is_empty() {
             // Nothing will be sent. If this fails too, the next run finds that out.

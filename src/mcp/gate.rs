@@ -130,7 +130,7 @@ fn judge(
     let is_gated = plan.changes.iter().any(is_public);
     if is_gated && limits.access != Access::Full {
         return Err(Error::new(
-            "this server changes drafts only: it cannot publish, or change a published article",
+            "this server changes drafts only: it cannot publish, upload an image, or change a published article",
         )
         .hint(
             "Nothing was written. Tell the user, who can make the change with the byline command or on DEV.",
@@ -157,10 +157,11 @@ fn judge(
     })
 }
 
-/// Whether the change writes an article that is or becomes published. A scheduled post counts.
+/// Whether the change writes an article that is or becomes published. A scheduled post counts, and so does an upload.
 fn is_public(change: &Change) -> bool {
     change.write().is_some_and(|write| {
         change.live.as_ref().is_some_and(|(live, _)| live.published)
+            || write.uploads().next().is_some()
             || write.fields.get(&Key::Published) == Some(&Value::Flag(true))
     })
 }

@@ -62,9 +62,7 @@ pub fn forget(
     }
     if forgotten.is_empty() {
         let (id, account) = unrecorded(&ledger, selector, connect)?.ok_or_else(|| {
-            selector
-                .unmatched()
-                .hint("The ledger has nothing to forget for it. `byline plan` names files that are gone.")
+            selector.unmatched().hint("byline has no record of it. `byline plan` names files that are gone.")
         })?;
         records.push(record(id, account, None));
         forgotten.push(Forgotten { path: None, id, file_exists: false });

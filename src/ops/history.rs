@@ -240,7 +240,7 @@ pub(crate) fn writes_named(ledger: &Ledger, name: &str) -> Result<Named> {
 pub(crate) fn intent_of(ledger: &Ledger, write: &BaseRecord) -> Result<IntentRecord> {
     ledger.intent_behind(write)?.ok_or_else(|| {
         Error::new(format!(
-            "the snapshot of {} is not in this ledger, or is for another server",
+            "the snapshot of {} is not in this clone, or is for another server",
             write.name.rev
         ))
         .hint("Check BYLINE_URL, and that no file under snapshots/ was deleted.")

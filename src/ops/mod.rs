@@ -9,6 +9,7 @@ mod new;
 mod new_file;
 mod preview;
 mod proposal;
+mod publish;
 mod pull;
 mod session;
 mod status;
@@ -21,6 +22,7 @@ pub(crate) use self::{
     new::new_article,
     new_file::{clean_content, file_text},
     preview::{Article, Articles, Checkout, Entry, Target, Unsent},
+    publish::{Publication, PublishOptions, Published, publish},
     pull::{PullResult, Pulled, PulledFile},
     status::{Listed, Standing, Visibility, status},
 };

@@ -117,8 +117,12 @@ impl Workspace {
         let destination = match self.ledger_remote() {
             _ if !push => Destination::CurrentBranch,
             Some(remote) if self.repo.branch().as_ref() == Some(&remote.branch) => {
-                let message = format!("{} is the ledger's branch, and it is checked out", remote.branch);
-                return Err(Error::new(message).hint("Give the ledger a branch of its own in byline.toml."));
+                let message = format!(
+                    "{} is the branch that --push keeps the snapshots on, and it is checked out",
+                    remote.branch
+                );
+                return Err(Error::new(message)
+                    .hint("Give them a branch of their own, with `[ledger] branch` in byline.toml."));
             }
             Some(remote) => Destination::Remote(remote),
             None => {

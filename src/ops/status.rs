@@ -15,7 +15,7 @@ use crate::{
     content::{ArticleId, Host, Live},
     forem::Stats,
     plan::{Identity, Note, Plan},
-    source::Selection,
+    source::{Handle, Selection, Selector},
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -23,7 +23,7 @@ pub struct Overview {
     pub host: Host,
     /// The username of the key's account.
     pub account: String,
-    /// Files without an article come first, then the articles from newest to oldest.
+    /// Scheduled posts from the next to the last, files without an article, drafts, and then posts from the newest.
     pub articles: Vec<Listed>,
     /// How many files belong to other authors.
     pub skipped: usize,
@@ -70,10 +70,11 @@ pub enum Standing {
     Unmanaged,
 }
 
-pub(crate) fn status(session: &Session) -> Result<Overview> {
+/// No `selectors` list every article.
+pub(crate) fn status(session: &Session, selectors: &[Selector]) -> Result<Overview> {
     let mut state = State::take(session, None)?;
     state.complete()?;
-    let plan = state.plan(&PlanOptions::default())?;
+    let plan = state.plan_unprobed(&PlanOptions::default())?;
     let standings = standings(&plan);
     let listed = |path: Option<&str>, live| {
         let standing = |path| standings.get(path).copied().unwrap_or(Standing::Unchanged);
@@ -89,6 +90,20 @@ pub(crate) fn status(session: &Session) -> Result<Overview> {
     }
     let live = state.listing().iter().rev();
     articles.extend(live.map(|live| listed(paths.get(&live.id()).copied(), Some(live))));
+    let is_named = |article: &Listed, selector: &Selector| {
+        let live = article.id.and_then(|id| state.listing().get(id));
+        let handles = live.into_iter().flat_map(|live| Handle::of_live(&live.meta));
+        selector.names(handles.chain(article.path.iter().flat_map(|path| Handle::of_file(path))))
+    };
+    if let Some(selector) =
+        selectors.iter().find(|selector| !articles.iter().any(|article| is_named(article, selector)))
+    {
+        return Err(selector.unmatched());
+    }
+    articles.retain(|article| {
+        selectors.is_empty() || selectors.iter().any(|selector| is_named(article, selector))
+    });
+    articles.sort_by_key(Listed::place);
     Ok(Overview {
         host: plan.host.clone(),
         account: plan.account.username.clone(),
@@ -97,6 +112,18 @@ pub(crate) fn status(session: &Session) -> Result<Overview> {
         unmended: state.count_unmended()?,
         notes: Vec::from_iter(state.skipped_note(&Selection::default())),
     })
+}
+
+impl Listed {
+    fn place(&self) -> (u8, i64) {
+        let second = self.published_at.map_or(0, Timestamp::as_second);
+        match self.state {
+            Visibility::Scheduled => (0, second),
+            Visibility::Local => (1, 0),
+            Visibility::Draft => (2, 0),
+            Visibility::Published => (3, -second),
+        }
+    }
 }
 
 /// By path, for the files that the plan has something to say about.

@@ -14,9 +14,17 @@ pub enum Caution {
     Creation,
     FirstPublication,
     Unpublication,
-    Mentions { users: Vec<String> },
+    Mentions {
+        users: Vec<String>,
+    },
     Organization,
-    UnreadableField { field: Key },
+    UnreadableField {
+        field: Key,
+    },
+    /// With their paths from the repository's root.
+    Upload {
+        images: Vec<String>,
+    },
 }
 
 pub(crate) fn cautions(live: Option<&Live>, current: &Content, edit: &Patch, now: Timestamp) -> Vec<Caution> {
@@ -68,6 +76,9 @@ impl fmt::Display for Caution {
             Self::Unpublication => f.write_str("unpublishing deletes the notifications about the post"),
             Self::Mentions { users } => write!(f, "mentioned users are notified: {}", users.join(", ")),
             Self::Organization => f.write_str("the API cannot take an article out of an organization"),
+            Self::Upload { images } => {
+                write!(f, "DEV keeps an upload for good, at a public address: {}", images.join(", "))
+            }
             Self::UnreadableField { field } => {
                 write!(f, "DEV does not show this article's current {field}, so the snapshot cannot hold it")
             }

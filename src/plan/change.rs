@@ -10,6 +10,8 @@ use super::{
     difference::Difference,
     saved::{FileVersion, PendingLinks, Target, Write},
 };
+use crate::content::Value;
+use crate::ledger::Image;
 use crate::{
     content::{ArticleId, Content, Key, Live, Metadata, Patch, Payload, body_lines},
     source::{Mend, Mended, Rendered},
@@ -25,10 +27,39 @@ pub struct Change {
     /// For a write, from live to file. For drift, what changed on the server, or else how the file differs.
     pub difference: Difference,
     pub action: Action,
+    pub effect: Effect,
     /// The mends in what the write sends.
     pub mended: Mended,
     /// Whether the difference may show text of a draft or a scheduled post that the file never had.
     pub quotes_draft: bool,
+}
+
+/// What a write means to readers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Draft,
+    Update,
+    Publish,
+    Schedule(Timestamp),
+    Unpublish,
+}
+
+impl Effect {
+    fn of(current: &Content, patch: &Patch, is_new: bool, now: Timestamp) -> Self {
+        let mut next = current.clone();
+        next.fields.extend(patch.fields.clone());
+        let waits = |content: &Content| {
+            content.get(Key::PublishedAt).and_then(Value::as_time).filter(|&time| time > now)
+        };
+        let [before, after] = [current, &next].map(|content| content.is_published().then(|| waits(content)));
+        match after {
+            _ if is_new && after.is_none() => Self::Draft,
+            _ if before == after => Self::Update,
+            None => Self::Unpublish,
+            Some(None) => Self::Publish,
+            Some(Some(time)) => Self::Schedule(time),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -62,21 +93,41 @@ impl Change {
         let current = live.map_or_else(Content::default, Live::content);
         let links = (!pending.is_empty())
             .then(|| PendingLinks { pending: pending.clone(), body: file.content.body.to_string() });
+        let announce =
+            |value: &Value| value.as_text().map_or(value.clone(), |text| Value::Text(announced(text, file)));
         let shown = Patch {
-            fields: patch.fields.clone(),
+            fields: patch.fields.iter().map(|(&key, value)| (key, announce(value))).collect(),
             body: patch.body.as_ref().map(|body| announced(body, file)),
         };
         let (fields, edits_body) = (patch.fields.clone(), patch.body.is_some());
-        let write = Write { file: FileVersion::new(file), target, fields, edits_body, payload, links }.into();
-        let action =
-            Action::Write { write, cautions: cautions(live, &current, patch, now), overwrites_drift: false };
+        let body_before_uploads =
+            file.images.values().any(Image::awaits_upload).then(|| file.content.body.to_string());
+        let version = FileVersion::new(file);
+        let write = Write {
+            file: version,
+            target,
+            fields,
+            edits_body,
+            payload,
+            links,
+            body_before_uploads,
+            after: None,
+        };
+        let mut cautions = cautions(live, &current, patch, now);
+        let images = Vec::from_iter(write.uploads().map(|(path, _)| path.clone()));
+        cautions.extend((!images.is_empty()).then_some(Caution::Upload { images }));
+        let action = Action::Write { write: write.into(), cautions, overwrites_drift: false };
         let mut mended = file.mended.clone();
         mended.retain(|&mend, _| {
             edits_body && mend != Mend::Address
                 || mend == Mend::Address
                     && [Key::CoverImage, Key::CanonicalUrl].iter().any(|key| patch.fields.contains_key(key))
         });
-        Self { mended, ..Self::new(file, live, Difference::of_patch(&current, &shown), action) }
+        Self {
+            mended,
+            effect: Effect::of(&current, patch, live.is_none(), now),
+            ..Self::new(file, live, Difference::of_patch(&current, &shown), action)
+        }
     }
 
     /// Shows the step from `before` to the body of `after`, in place of the bodies that the write compares.
@@ -110,6 +161,7 @@ impl Change {
             live: live.map(|live| (live.meta.clone(), live.fingerprint())),
             difference: difference.in_file(&file.source.document),
             action,
+            effect: Effect::Update,
             mended: Mended::new(),
             quotes_draft: false,
         }
@@ -130,7 +182,11 @@ impl Change {
 
 /// `body` without the stand-in addresses of `file`.
 fn announced(body: &str, file: &Rendered) -> String {
-    file.pending.keys().fold(body.to_owned(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
+    let uploads = file.images.values().filter(|image| image.awaits_upload()).map(|image| &image.address);
+    file.pending
+        .keys()
+        .chain(uploads)
+        .fold(body.to_owned(), |body, stand_in| body.replace(stand_in, "<known after apply>"))
 }
 
 impl Drift {

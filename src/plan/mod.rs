@@ -10,6 +10,7 @@ mod other_tools;
 mod planner;
 mod reconcile;
 mod saved;
+mod sequence;
 mod series;
 mod settle;
 mod verify;
@@ -22,7 +23,7 @@ use serde::Serialize;
 pub use self::saved::SavedPlan;
 pub(crate) use self::{
     caution::Caution,
-    change::{Action, Change, Drift},
+    change::{Action, Change, Drift, Effect},
     compare::Comparison,
     difference::{Difference, FieldChange},
     identity::{Identity, Known, Newcomers, has_name_of, identify, is_in_place, is_it_or_not, second_copies},

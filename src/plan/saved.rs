@@ -1,13 +1,15 @@
 //! A plan as `apply` runs it: the exact payloads, each bound to the live state that it was made for.
 //! It stands alone, so files that are edited afterwards change nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::identity::Newcomers;
+use crate::content::{Content, Value};
+use crate::ledger::Image;
 use crate::{
     Error, Result, Status,
     content::{Account, ArticleId, Fields, Host, Live, Payload},
@@ -55,6 +57,12 @@ pub struct Write {
     pub payload: Payload,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub links: Option<PendingLinks>,
+    /// The body that the file asks for, if any of `file.state.images` awaits an upload.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body_before_uploads: Option<String>,
+    /// The path of the part of its series that must be published just before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
 }
 
 /// Links whose addresses are known only after the apply's first round of writes.
@@ -114,6 +122,12 @@ impl SavedPlan {
     pub fn edited(mut self, edit: impl FnOnce(&mut Steps)) -> Self {
         edit(&mut self.steps);
         Self::new(self.steps)
+    }
+
+    /// The same run, with only these of its writes, once what was unknown in them has been filled in.
+    #[must_use]
+    pub fn with_writes(&self, writes: Vec<(Write, Checkout)>) -> Self {
+        Self { version: self.version, id: self.id.clone(), steps: Steps { writes, ..self.steps.clone() } }
     }
 
     pub fn id(&self) -> &str {
@@ -184,6 +198,41 @@ impl Steps {
             "run-{}",
             Digest::of(serde_json::to_vec(self).expect("plans have only string keys")).prefix(10)
         )
+    }
+}
+
+impl Write {
+    /// The images that go up before it, by path from the repository's root.
+    pub fn uploads(&self) -> impl Iterator<Item = (&String, &Image)> {
+        self.file.state.images.iter().filter(|(_, image)| image.awaits_upload())
+    }
+
+    /// With `addresses` in place of their stand-ins.
+    #[must_use]
+    pub fn after_uploads(mut self, addresses: &HashMap<String, String>) -> Self {
+        let stand_ins = Vec::from_iter(self.uploads().map(|(_, image)| image.address.clone()));
+        let known = stand_ins.iter().filter_map(|stand_in| Some((stand_in, addresses.get(stand_in)?)));
+        let fill_in = |text: &mut String| {
+            known.clone().for_each(|(stand_in, address)| *text = text.replace(stand_in, address))
+        };
+        let FileState { fields, images, body_sha256, .. } = &mut self.file.state;
+        if let Some(mut body) = self.body_before_uploads.take() {
+            fill_in(&mut body);
+            *body_sha256 = Content { body: body.into(), ..Content::default() }.body_digest();
+        }
+        for value in fields.values_mut().chain(self.fields.values_mut()) {
+            if let Value::Text(text) = value {
+                fill_in(text);
+            }
+        }
+        for value in self.payload.0.values_mut() {
+            if let serde_json::Value::String(text) = value {
+                fill_in(text);
+            }
+        }
+        images.values_mut().for_each(|image| fill_in(&mut image.address));
+        self.links.iter_mut().for_each(|links| fill_in(&mut links.body));
+        self
     }
 }
 

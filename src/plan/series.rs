@@ -1,17 +1,17 @@
 //! The order of a series' parts. DEV shows them in the order in which they were published, and cannot be told another.
 
-use jiff::tz::TimeZone;
-
 use crate::{
-    content::{DATE_KEYS, Key, Value, day_of, parse_time},
+    content::{DATE_KEYS, Key, Value, parse_date},
     source::Rendered,
     text::pattern,
 };
 
-pub(crate) const ORDER_KEY: &str = "series_order";
+const ORDER_KEY: &str = "series_order";
+
+type Clue = fn(&Rendered) -> Option<Vec<i64>>;
 
 /// What may place a part among the others, most telling first.
-const CLUES: [fn(&Rendered) -> Option<Vec<i64>>; 7] = [
+const CLUES: [Clue; 7] = [
     |file| Some(vec![typed(file, ORDER_KEY)?.parse().ok()?]),
     |file| Some(vec![time_of(file)?]),
     |file| part_number(file.content.title()),
@@ -35,13 +35,7 @@ fn typed<'f>(file: &'f Rendered, key: &str) -> Option<&'f str> {
 }
 
 fn time_of(file: &Rendered) -> Option<i64> {
-    let date = || {
-        let date = DATE_KEYS.into_iter().find_map(|key| typed(file, key))?;
-        let without_zone = || parse_time(&format!("{date}Z"));
-        parse_time(date)
-            .or_else(without_zone)
-            .or_else(|| Some(day_of(date)?.to_zoned_datetime(TimeZone::UTC).ok()?.timestamp()))
-    };
+    let date = || parse_date(DATE_KEYS.into_iter().find_map(|key| typed(file, key))?);
     Some(file.content.get(Key::PublishedAt).and_then(Value::as_time).or_else(date)?.as_second())
 }
 

@@ -1,5 +1,6 @@
 //! `--format markdown`: a summary table, then the details, folded.
 
+use super::groups::alike;
 use super::{
     page::{Inline, Markdown, Section},
     terminal::Terminal,
@@ -14,22 +15,28 @@ use crate::{
 const PLAIN: Terminal = Terminal { colour: false, width: 100 };
 
 pub(crate) fn plan(plan: &Plan) -> Markdown {
-    let offline = (!plan.is_live).then(|| "Not live: this plan was made from the ledger.".to_owned());
+    let offline = (!plan.is_live)
+        .then(|| "Not live: this plan was made from the snapshots, without asking DEV.".to_owned());
     let bulk = plan.ensure_not_bulk().err().map(|error| format!("Needs allow-bulk: {}.", error.message));
     let row = |change: &Change| {
-        let cells = [change.verb(), change.state(), &consequences(change)].map(Inline::text);
+        let cells = [change.verb(), &change.state(), &consequences(change)].map(Inline::text);
         [Inline::code(&change.path)].into_iter().chain(cells).collect()
     };
-    let details = |change: &Change| {
+    let details = |group: Vec<&Change>| {
+        let (change, others) =
+            (group[0], Vec::from_iter(group[1..].iter().map(|other| printable(&other.path))));
+        let same = (!others.is_empty()).then(|| format!("The same change is in {}.", others.join(", ")));
         let remedy = change.drift().map(|drift| drift.remedy(&change.path));
-        diff(&change.path, &change.difference, change.live.is_none(), remedy)
+        diff(&change.path, &change.difference, change.live.is_none(), remedy.or(same))
     };
     Markdown {
         heading: Inline::text(&plan.summary()),
         warnings: offline.iter().chain(&bulk).map(|text| Inline::text(text)).collect(),
         columns: &["Article", "Action", "State", "Take note"],
         rows: plan.changes.iter().map(row).collect(),
-        sections: remarks(&plan.problems, &plan.notes).chain(plan.changes.iter().map(details)).collect(),
+        sections: remarks(&plan.problems, &plan.notes)
+            .chain(alike(&plan.changes).into_iter().map(details))
+            .collect(),
     }
 }
 
@@ -75,7 +82,7 @@ pub(crate) fn run(run: &Run) -> Markdown {
     let is_trouble = run.status() != Status::Done;
     Markdown {
         heading: Inline::text(&run.summary()),
-        columns: &["Article", "Action", "WriteReport", "Revision"],
+        columns: &["Article", "Action", "Outcome", "Revision"],
         rows: run.writes.iter().map(row).collect(),
         sections: Vec::from_iter(verbatim("Details", is_trouble, PLAIN.run(run) + &stopped)),
         ..Markdown::default()

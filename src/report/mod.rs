@@ -2,6 +2,7 @@
 
 mod formats;
 pub(crate) mod github;
+mod groups;
 mod history;
 pub(crate) mod json;
 mod markdown;
@@ -10,6 +11,7 @@ mod plain;
 mod plan;
 mod problem;
 mod project;
+mod publication;
 mod redact;
 mod run;
 mod site;

@@ -1,5 +1,6 @@
 //! A plan in the terminal.
 
+use super::groups::alike;
 use super::{
     terminal::{ADDED, BOLD, DIM, GREEN, PLAIN, RED, REMOVED, Terminal, YELLOW, indent},
     words::count,
@@ -11,7 +12,7 @@ const INDENT: usize = 4;
 impl Terminal {
     pub(crate) fn plan(self, plan: &Plan) -> String {
         let shared = shared_cautions(plan);
-        let changes = plan.changes.iter().map(|change| self.change(change, &shared));
+        let changes = alike(&plan.changes).into_iter().map(|group| self.group(&group, &shared));
         let cautions = shared.iter().map(|(caution, articles)| {
             self.paint(YELLOW, format!("Cannot be undone, for {articles} new articles: {caution}.")) + "\n"
         });
@@ -30,23 +31,32 @@ impl Terminal {
         notes.iter().map(line).collect()
     }
 
-    fn change(self, change: &Change, shared: &[(Caution, usize)]) -> String {
+    fn group(self, changes: &[&Change], shared: &[(Caution, usize)]) -> String {
+        let headings: String = changes.iter().map(|change| self.change_heading(change)).collect();
+        let same = format!("The same change in all {}, as it stands in the first:", changes.len());
+        let same = if changes.len() > 1 { self.paint(PLAIN, same) + "\n" } else { String::new() };
+        headings + &indent(&(same + &self.details(changes[0], shared)), INDENT)
+    }
+
+    fn change_heading(self, change: &Change) -> String {
         let (style, sign) = match (change.drift(), &change.live) {
             (Some(drift), _) => (if drift.blocks() { RED } else { YELLOW }, '!'),
             (None, Some(_)) => (YELLOW, '~'),
             (None, None) => (GREEN, '+'),
         };
         let identity = change.id().map(|id| format!("id {id}, {}", change.state()));
-        let heading = format!(
+        format!(
             "{} {} {}\n",
             self.paint(style, format!("{sign} {}", change.verb())),
             self.paint(BOLD, &change.path),
-            self.paint(DIM, format!("({})", identity.as_deref().unwrap_or(change.state()))),
-        );
+            self.paint(DIM, format!("({})", identity.unwrap_or_else(|| change.state()))),
+        )
+    }
 
+    fn details(self, change: &Change, shared: &[(Caution, usize)]) -> String {
         let line = |style, text: String| self.paint(style, text) + "\n";
         let difference = self.difference(&change.difference, change.live.is_none());
-        let details = match &change.action {
+        match &change.action {
             Action::Drift(drift) => {
                 let title = change.live.as_ref().map_or(&change.title, |(live, _)| &live.title);
                 line(PLAIN, format!("\"{title}\" {}:", drift.cause()))
@@ -71,8 +81,7 @@ impl Terminal {
                 let mended = change.mends().map(|mends| line(DIM, format!("mended: {mends}")));
                 [difference].into_iter().chain(mended).chain(warning).chain(cautions).collect()
             }
-        };
-        heading + &indent(&details, INDENT)
+        }
     }
 
     /// The body of a new article is only counted: all of it is in the file.
@@ -81,10 +90,10 @@ impl Terminal {
         for change in &difference.fields {
             let from = match &change.from {
                 _ if is_new => String::new(),
-                Some(from) => format!("{} -> ", self.paint(REMOVED, from)),
+                Some(from) => format!("{} -> ", self.paint(REMOVED, change.show(from))),
                 None => "(not shown by DEV) -> ".to_owned(),
             };
-            text += &format!("{}: {from}{}\n", change.field, self.paint(ADDED, &change.to));
+            text += &format!("{}: {from}{}\n", change.field, self.paint(ADDED, change.show(&change.to)));
         }
         match &difference.body {
             Some(diff) if is_new => text + &format!("body: {}\n", count(diff.words_added(), "word")),

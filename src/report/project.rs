@@ -62,7 +62,10 @@ impl Terminal {
         let errors = plan.problems.iter().filter(|problem| problem.is_error());
         let errors =
             errors.map(|error| self.sentence(format!("{} is blocked: {}.", error.path, error.message)));
-        let summary = format!("Recorded {}. {}.", count(plan.agreements.len(), "base"), plan.summary());
+        let summary = match plan.agreements.len() {
+            0 => format!("{}.", plan.summary()),
+            taken => format!("Took a snapshot of {}. {}.", count(taken, "article"), plan.summary()),
+        };
         plan.changes.iter().map(describe).chain(errors).chain([self.heading(&summary)]).collect()
     }
 

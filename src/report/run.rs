@@ -36,6 +36,7 @@ impl Terminal {
             Outcome::AlreadyDone => (DIM, "done"),
             Outcome::Rejected { .. } => (RED, "refused"),
             Outcome::Unverified { .. } => (RED, "unverified"),
+            Outcome::Stopped { .. } => (RED, "stopped"),
             Outcome::NotSent => (YELLOW, "not sent"),
         };
         let mut details =
@@ -54,7 +55,9 @@ impl Terminal {
                     "Run `byline plan` to see where it stands.".to_owned(),
                 ]);
             }
-            (Outcome::Rejected { .. }, _) => details.push(write.outcome.to_string()),
+            (Outcome::Rejected { .. } | Outcome::Stopped { .. }, _) => {
+                details.push(write.outcome.to_string())
+            }
             _ => {}
         }
         let details: String =
@@ -82,19 +85,28 @@ impl Run {
             (with(|write| write.outcome == Outcome::AlreadyDone), "already done"),
             (with(|write| matches!(write.outcome, Outcome::Rejected { .. })), "refused"),
             (with(|write| matches!(write.outcome, Outcome::Unverified { .. })), "not verified"),
+            (with(|write| matches!(write.outcome, Outcome::Stopped { .. })), "stopped"),
             (with(|write| write.outcome == Outcome::NotSent), "not sent"),
             (self.blocked.len(), "blocked"),
         ]);
         let mut summary = match self.writes.is_empty() {
             true if counts.is_empty() => "Nothing to write.".to_owned(),
             true => format!("Nothing was written: {counts}."),
-            false if self.writes.iter().all(|write| write.outcome == Outcome::AlreadyDone) => {
+            false
+                if self
+                    .writes
+                    .iter()
+                    .all(|write| matches!(write.outcome, Outcome::AlreadyDone | Outcome::Stopped { .. })) =>
+            {
                 format!("Nothing was written: {counts}.")
             }
             false => format!("Applied {}: {counts}.", self.id),
         };
-        for (number, noun) in [(self.agreements, "base"), (self.recovered, "earlier outcome")] {
-            summary.extend((number > 0).then(|| format!(" Recorded {}.", count(number, noun))));
+        if self.agreements > 0 {
+            summary += &format!(" Took a snapshot of {}.", count(self.agreements, "unchanged article"));
+        }
+        if self.recovered > 0 {
+            summary += &format!(" Found out how {} ended.", count(self.recovered, "earlier write"));
         }
         summary
     }

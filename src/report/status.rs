@@ -10,15 +10,18 @@ use super::{
     terminal::{BOLD, DIM, GREEN, PLAIN, RED, Terminal, YELLOW},
     words::{count, tally},
 };
+use crate::content::local_time;
 use crate::{
     forem::Stats,
     ops::{Drafted, Listed, Overview, Standing, Visibility},
     text::printable,
 };
 
-const HEADINGS: [&str; 8] = ["ID", "STATE", "SYNC", "VIEWS", "REACTIONS", "COMMENTS", "ARTICLE", "ADDRESS"];
-const ARTICLE: usize = 6;
-const ADDRESS: usize = 7;
+const HEADINGS: [&str; 9] =
+    ["ID", "STATE", "DATE", "SYNC", "VIEWS", "REACTIONS", "COMMENTS", "ARTICLE", "ADDRESS"];
+const VIEWS: usize = 4;
+const ARTICLE: usize = 7;
+const ADDRESS: usize = 8;
 const GAP: &str = "  ";
 
 type Row = [(Style, String); HEADINGS.len()];
@@ -57,7 +60,7 @@ impl Terminal {
             let cells =
                 row[..columns].iter().zip(widths).enumerate().map(|(column, ((style, text), width))| {
                     let (painted, padding) = (self.paint(*style, text), " ".repeat(width - text.width()));
-                    if (3..ARTICLE).contains(&column) { padding + &painted } else { painted + &padding }
+                    if (VIEWS..ARTICLE).contains(&column) { padding + &painted } else { painted + &padding }
                 });
             table.extend([cells.collect::<Vec<_>>().join(GAP).trim_end(), "\n"]);
             for (style, text) in row[columns..].iter().filter(|(_, text)| index > 0 && !text.is_empty()) {
@@ -68,7 +71,8 @@ impl Terminal {
     }
 
     fn card(self, article: &Listed) -> String {
-        let [(_, id), (_, state), (style, sync), .., (_, name), (_, address)] = row(article);
+        let [(_, id), (_, state), (_, date), (style, sync), .., (_, name), (_, address)] = row(article);
+        let state = if article.published_at.is_some() { format!("{state} {date}") } else { state };
         let mut card = format!("{}\n  {state}, {}", self.paint(BOLD, name), self.paint(style, sync));
         if article.id.is_some() {
             let Stats { views, reactions, comments } = article.stats;
@@ -94,10 +98,18 @@ fn row(article: &Listed) -> Row {
         Standing::Error => (RED, "error"),
         Standing::Unmanaged => (DIM, "unmanaged"),
     };
+    let date_width =
+        if article.state == Visibility::Scheduled { "2030-01-31 09:00" } else { "2030-01-31" }.len();
     let name = article.path.clone().or_else(|| Some(format!("\"{}\"", article.title.as_ref()?)));
     [
         (PLAIN, article.id.map_or("-".to_owned(), |id| id.to_string())),
         (PLAIN, article.state.name().to_owned()),
+        (
+            PLAIN,
+            article
+                .published_at
+                .map_or("-".to_owned(), |time| local_time(time).chars().take(date_width).collect()),
+        ),
         (style, sync.to_owned()),
         number(views),
         number(reactions),

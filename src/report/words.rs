@@ -1,5 +1,11 @@
 //! Wording that every format shares.
 
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use crate::content::local_time;
+use crate::plan::{Effect, FieldChange};
 use crate::{
     content::{Key, Part, Value},
     plan::{Blocker, Change, Difference, Drift, Plan},
@@ -38,15 +44,27 @@ impl Change {
     }
 
     /// "draft" or "published", or what the write makes of it.
-    pub fn state(&self) -> &'static str {
-        let was_published = self.live.as_ref().is_some_and(|(live, _)| live.published);
-        let published = self.write().and_then(|write| write.fields.get(&Key::Published));
-        match (was_published, published.map(|value| *value == Value::Flag(true))) {
-            (_, Some(true)) => "to be published",
-            (true, Some(false)) => "to be unpublished",
-            (true, None) => "published",
-            (false, _) => "draft",
+    pub fn state(&self) -> String {
+        let live = self.live.as_ref().map(|(live, _)| live).filter(|live| live.published);
+        let waits_until = live.and_then(|live| live.published_at).filter(|&time| time > Timestamp::now());
+        match (self.effect, waits_until) {
+            (Effect::Publish, _) => "to be published".to_owned(),
+            (Effect::Unpublish, _) => "to be unpublished".to_owned(),
+            (Effect::Schedule(time), _) | (_, Some(time)) => format!("scheduled for {}", local_time(time)),
+            (Effect::Draft | Effect::Update, None) => {
+                if live.is_some() { "published" } else { "draft" }.to_owned()
+            }
         }
+    }
+}
+
+impl FieldChange {
+    /// A value of this field, for people.
+    pub fn show(&self, value: &Value) -> String {
+        value
+            .as_time()
+            .filter(|_| self.field == Key::PublishedAt)
+            .map_or_else(|| value.to_string(), local_time)
     }
 }
 
@@ -78,21 +96,40 @@ impl Drift {
 impl Plan {
     /// One line, without a full stop.
     pub fn summary(&self) -> String {
-        let with_verb = |verb| self.changes.iter().filter(|change| change.verb() == verb).count();
         let blocked = self.blocked();
         let blocked_by = |by| blocked.iter().filter(|blocked| blocked.by == by).count();
         if self.changes.is_empty() && blocked.is_empty() {
             return format!("No changes: {} up to date", count(self.unchanged, "article"));
         }
         let counts = tally([
-            (with_verb("create"), "to create"),
-            (with_verb("update"), "to update"),
             (self.drifts().filter(|(_, drift)| !drift.blocks()).count(), "changed on DEV"),
             (blocked_by(Blocker::Drift), "blocked by drift"),
             (blocked_by(Blocker::Conflict), "blocked by conflict markers"),
             (blocked_by(Blocker::Error), "blocked by errors"),
             (self.unchanged, "unchanged"),
         ]);
-        format!("Plan: {counts}")
+        let parts = [self.effects(), counts].into_iter().filter(|part| !part.is_empty());
+        format!("Plan: {}", Vec::from_iter(parts).join(", "))
+    }
+
+    /// `None` if it writes nothing.
+    pub fn question(&self) -> Option<String> {
+        self.writes().next().map(|_| format!("{} on {}. Go ahead?", self.effects(), self.host))
+    }
+
+    /// The writes, counted by what readers will notice.
+    fn effects(&self) -> String {
+        let written = || self.changes.iter().filter(|change| change.write().is_some());
+        let with = |effect| written().filter(|change| change.effect == effect).count();
+        let uploads = self.writes().flat_map(|write| write.uploads()).map(|(_, image)| &image.blob);
+        let uploads = uploads.collect::<HashSet<_>>().len();
+        tally([
+            (with(Effect::Draft), "to create"),
+            (with(Effect::Update), "to update"),
+            (with(Effect::Publish), "to publish"),
+            (written().filter(|change| matches!(change.effect, Effect::Schedule(_))).count(), "to schedule"),
+            (with(Effect::Unpublish), "to unpublish"),
+            (uploads, if uploads == 1 { "image to upload" } else { "images to upload" }),
+        ])
     }
 }

@@ -48,6 +48,9 @@ impl Call<'_> {
 
     fn route(&mut self) -> Outcome {
         let (request, now) = (self.request, self.now);
+        if request.path().starts_with(super::uploads::FOLDER) {
+            return self.store.gallery.get(request.path());
+        }
         self.limits.throttle(request, now)?;
         let segments: Vec<&str> = request.path().split('/').filter(|segment| !segment.is_empty()).collect();
         let ["api", route @ ..] = segments.as_slice() else { return Err(Reply::error_page(404)) };
@@ -59,6 +62,10 @@ impl Call<'_> {
             ("GET", ["articles", owner, slug]) => {
                 let found = self.store.articles().find(|a| a.owner() == *owner && a.slug == *slug);
                 self.show(found.ok_or_else(not_found)?.id)
+            }
+            ("POST", ["images"]) => {
+                let (account, origin) = (self.account()?.id, self.store.origin().to_owned());
+                self.store.gallery.add(request, account, &origin, now)
             }
             ("POST", ["articles"]) => self.create(),
             ("PUT" | "PATCH", ["articles", id]) => self.update(id),

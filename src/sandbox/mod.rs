@@ -7,7 +7,7 @@
 //! This module shares no code with the rest of the crate. If the client and the server parsed front matter with
 //! the same function, a test of one against the other would prove nothing.
 //!
-//! It models Forem's source and has not been compared with dev.to. It has no subforems, previews, image uploads or
+//! It models Forem's source and has not been compared with dev.to. It has no subforems, previews or
 //! ETags, fetches no embeds, and renders CommonMark where Forem uses Redcarpet.
 //!
 //! # Control routes
@@ -48,6 +48,7 @@ mod schedule;
 mod server;
 mod site;
 mod store;
+mod uploads;
 mod validate;
 mod views;
 mod yaml;
@@ -58,6 +59,7 @@ pub use fault::Fault;
 pub use message::{Reply, Request};
 pub use server::Server;
 pub use site::{Logged, Options, Site};
+pub use uploads::{Image, Uploads};
 
 /// The API key of the default account.
 pub const KEY: &str = "sandbox-key";

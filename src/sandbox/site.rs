@@ -10,6 +10,7 @@ use super::limits::Limits;
 use super::memo::Memo;
 use super::store::{Account, Organization, Store};
 use super::{Article, Fault, KEY, Reply, Request, USERNAME, front_matter, jobs};
+use super::{Image, Uploads};
 
 /// How a [`Site`] behaves. The default is fast: no rate limits and no latency.
 #[derive(Clone, Default)]
@@ -65,6 +66,8 @@ impl Site {
     pub fn new(options: Options) -> Self {
         let mut state = State::default();
         state.limits.enforced = options.rate_limits;
+        state.store.gallery.uploads =
+            if options.rate_limits { Uploads::AnHour(10) } else { Uploads::Unlimited };
         state.store.set_origin("http://sandbox.test");
         let site = Self { options, state: Arc::new(Mutex::new(state)) };
         site.add_account(USERNAME, KEY);
@@ -151,6 +154,16 @@ impl Site {
     /// The articles of every account, by ascending id.
     pub fn articles(&self) -> Vec<Article> {
         self.lock().store.articles().map(|article| Article::clone(article)).collect()
+    }
+
+    /// Every image that was uploaded, oldest first.
+    pub fn images(&self) -> Vec<Image> {
+        self.lock().store.gallery.images.clone()
+    }
+
+    /// Changes how the site takes uploads.
+    pub fn set_uploads(&self, uploads: Uploads) {
+        self.lock().store.gallery.uploads = uploads;
     }
 
     /// Runs the waiting background jobs.

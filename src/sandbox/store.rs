@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Article, jobs::Job};
+use super::{Article, jobs::Job, uploads::Gallery};
 
 #[derive(Clone)]
 pub(super) struct Account {
@@ -51,6 +51,7 @@ type Index = HashMap<String, BTreeSet<u64>>;
 #[derive(Default)]
 pub(super) struct Store {
     pub accounts: Vec<Account>,
+    pub gallery: Gallery,
     pub organizations: Vec<Organization>,
     pub tag_aliases: HashMap<String, String>,
     pub tag_adjustments: HashMap<u64, TagAdjustment>,

@@ -70,7 +70,7 @@ pub(crate) fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace,
     if project.add_lines(".gitignore", &IGNORED)? {
         report.created.push(".gitignore".to_owned());
     }
-    Ok((Workspace { repo, project }, report))
+    Ok((Workspace::new(repo, project), report))
 }
 
 impl Initialized {

@@ -25,6 +25,8 @@ pub struct Config {
     pub unwrap: bool,
     /// A markdown file whose text goes below each article.
     pub footer: Option<String>,
+    /// A markdown file that `byline new` starts each article from.
+    pub template: Option<String>,
     /// Present if the articles are pages of a site, which are cross-posted.
     pub site: Option<Site>,
     pub ledger: LedgerConfig,
@@ -86,6 +88,7 @@ impl Default for Config {
             image_base: None,
             unwrap: false,
             footer: None,
+            template: None,
             site: None,
             organization: None,
             check: CheckConfig::default(),

@@ -151,6 +151,12 @@ impl Source {
         edit.body.as_ref().map_or(Ok(document.clone()), |body| document.with_body(body))
     }
 
+    /// The file's text with its article's `id`. A site, or the writer, may have a use of their own for that key.
+    pub fn with_id(&self, id: ArticleId) -> Result<String, Problem> {
+        let is_taken = self.is_page() || self.document.get("id").is_some_and(|node| !node.is_empty());
+        Ok(self.document.with_number(if is_taken { "devto_id" } else { "id" }, id.0)?.text().to_owned())
+    }
+
     /// `document` with the project's footer turned on or off, if `wanted` says which.
     pub fn with_footer(&self, document: Document, wanted: Option<bool>) -> Result<Document, Problem> {
         match wanted.filter(|&wanted| wanted != self.takes_footer) {

@@ -14,6 +14,7 @@ use ignore::WalkBuilder;
 use super::{
     config::Config,
     file::Source,
+    paths::without_dots,
     project::{Project, slash_path},
 };
 use crate::{Error, Problem, Result, ledger, text::decode};
@@ -34,10 +35,18 @@ pub struct Loaded {
 impl Project {
     pub fn load(&self) -> Result<Loaded> {
         let mut loaded = Loaded::default();
-        for path in self.find(&self.config.articles, &self.config.exclude)? {
+        for path in self.find_articles()? {
             self.load_one(path, &mut loaded);
         }
         Ok(loaded)
+    }
+
+    /// The files that the config's patterns match, but for its template.
+    pub fn find_articles(&self) -> Result<Vec<String>> {
+        let mut paths = self.find(&self.config.articles, &self.config.exclude)?;
+        let template = self.config.template.as_deref().and_then(without_dots);
+        paths.retain(|path| Some(path) != template.as_ref());
+        Ok(paths)
     }
 
     /// Reads the files at `paths` again, and keeps the others as they are.

@@ -3,8 +3,8 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::paths::encode_path;
-use crate::{git::Repo, text::pattern};
+use super::paths::{encode_path, without_dots};
+use crate::git::Repo;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Forge {
@@ -12,8 +12,10 @@ pub(crate) struct Forge {
     prefix: String,
     /// What stands before the path in the address of a file's page.
     pages: String,
-    /// The address of the repository's own page, with a final slash.
-    home: String,
+    /// What may stand before the branch in a file's address.
+    raw_folders: Vec<String>,
+    /// Those whose files the work tree stands for.
+    branches: Vec<String>,
 }
 
 impl Forge {
@@ -42,11 +44,20 @@ impl Forge {
             ),
             _ => return None,
         };
-        Some(Self { prefix, pages, home: format!("https://{host}/{name}/") })
+        let on_site = ["raw/branch", "raw", "-/raw"].map(|folder| format!("https://{host}/{name}/{folder}/"));
+        let raw_folders = on_site.into_iter().chain([format!("{prefix}/")]).collect();
+        Some(Self {
+            prefix,
+            pages,
+            raw_folders,
+            branches: ["HEAD", "main", "master"].map(str::to_owned).into(),
+        })
     }
 
     pub(crate) fn of_repo(repo: &Repo) -> Option<Self> {
-        Self::of_remote(&repo.remote_url(&repo.default_remote()?)?)
+        let mut forge = Self::of_remote(&repo.remote_url(&repo.default_remote()?)?)?;
+        forge.branches.extend(repo.branch().into_iter().chain(repo.upstream()));
+        Some(forge)
     }
 
     /// The page that shows a file or a folder of the default branch.
@@ -54,15 +65,20 @@ impl Forge {
         format!("{}/HEAD/{}", self.pages, encode_path(path))
     }
 
-    /// The paths that `url` could stand for, if it names a file on a branch of this repository. One that names a commit
-    /// stands for the bytes of that commit instead.
-    pub(crate) fn paths_on_branch(&self, url: &Url) -> Vec<String> {
-        let on_site =
-            url.as_str().replacen("//raw.githubusercontent.com/", "//github.com/", 1).to_lowercase();
-        let is_ours = on_site.starts_with(&self.home.to_lowercase());
-        let is_pinned =
-            || pattern!("^(?:-/)?(?:raw/)?(?:commit/)?[0-9a-f]{7,64}/").is_match(&on_site[self.home.len()..]);
-        if is_ours && !is_pinned() { paths_in(url) } else { Vec::new() }
+    /// The file that `address` names on one of this repository's own branches. An address that names a commit stands
+    /// for that commit's bytes instead.
+    pub(crate) fn path_at(&self, address: &str) -> Option<String> {
+        let address = address.split(['?', '#']).next()?;
+        let below = |folder: &String| {
+            address.split_at_checked(folder.len()).filter(|(start, _)| start.eq_ignore_ascii_case(folder))
+        };
+        let (_, on_branch) = self.raw_folders.iter().find_map(below)?;
+        let on_branch = on_branch.strip_prefix("refs/heads/").unwrap_or(on_branch);
+        let path = self
+            .branches
+            .iter()
+            .find_map(|branch| on_branch.strip_prefix(branch.as_str())?.strip_prefix('/'))?;
+        without_dots(&percent_decode_str(path).decode_utf8_lossy())
     }
 
     pub(crate) fn address(&self, commit: &str, path: &str) -> String {
@@ -119,6 +135,26 @@ mod tests {
         assert_eq!(address("git@github.com-mirror.example:o/r"), None);
         assert_eq!(address("/srv/git/r.git"), None);
         assert_eq!(address("https://git.example/o/r"), None);
+    }
+
+    #[test]
+    fn only_an_address_on_a_branch_of_this_repository_is_its_own() {
+        let path = |address| Forge::of_remote("git@github.com:o/r.git").unwrap().path_at(address);
+        for own in [
+            "https://raw.githubusercontent.com/O/r/main/a%20b.png?v=2",
+            "https://raw.githubusercontent.com/o/r/refs/heads/master/a%20b.png",
+            "https://github.com/o/r/raw/HEAD/a%20b.png",
+        ] {
+            assert_eq!(path(own).as_deref(), Some("a b.png"));
+        }
+        for other in [
+            "https://raw.githubusercontent.com/o/r2/main/a.png",
+            "https://raw.githubusercontent.com/o/r/gh-pages/a.png",
+            "https://raw.githubusercontent.com/o/r/1a2b3c4d/a.png",
+            "https://raw.githubusercontent.com/o/r/main/../../a.png",
+        ] {
+            assert_eq!(path(other), None);
+        }
     }
 
     #[test]

@@ -44,7 +44,7 @@ impl Ids {
         project.contained(name)?;
         let text = project.read_settings(name)?.ok_or_else(|| {
             Error::new(format!("`ids` in {} names {name}, which does not exist", Config::FILE))
-                .hint("Restore the file. Once every article has a base, you can remove the line instead.")
+                .hint("Restore the file. Once `byline init` has found every article, you can remove the line instead.")
         })?;
         let entries: Vec<ListEntry> = serde_json::from_str(&text).map_err(|cause| {
             Error::new(format!("cannot read {name}: {cause}"))

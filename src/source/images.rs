@@ -3,19 +3,23 @@
 //! An address ends in `?v=` and the start of the image's blob id, so new bytes get past DEV's cache. On a
 //! forge it also names a commit, so that moving or replacing the file never changes a live article.
 
-use std::{collections::HashMap, fs::File, io::BufReader};
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    io::{BufReader, Read},
+};
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::{
-    Committed, Workspace,
-    forge::{self, Forge},
-    paths::{encode_path, has_extension, is_image_file},
+    Committed, Workspace, forge,
+    paths::{encode_path, has_extension, image_type},
     project::Project,
 };
 use crate::{
     Problem, Result,
+    forem::why_no_upload,
     git::{GitIndex, Oid},
 };
 
@@ -27,23 +31,18 @@ pub struct Images<'w> {
     blobs: HashMap<String, Oid>,
 }
 
-/// A new address, and why it would not work yet.
-pub struct NewUrl {
-    pub address: Option<String>,
-    pub problem: Option<Problem>,
+/// Where readers could load some bytes from.
+pub enum NewUrl {
+    Ready(String),
+    /// The forge has no commit with them yet. This is what the address will be like.
+    Unpushed(String),
+    /// No remote serves them, and `image_base` does not.
+    None,
 }
 
 impl Workspace {
     pub fn images(&self) -> Images<'_> {
         Images { workspace: self, ids: None, pushed: None, blobs: HashMap::new() }
-    }
-
-    /// The image that `address` names on a branch of this repository's own forge. It need not exist.
-    pub fn own_image(&self, address: &str) -> Option<String> {
-        let url = Url::parse(address).ok().filter(|url| is_image_file(url.path()))?;
-        let paths = Forge::of_repo(&self.repo)?.paths_on_branch(&url);
-        let skipped = if url.path().contains("/refs/heads/") { 2 } else { 0 };
-        paths.iter().find(|path| self.project.work_dir.join(path).is_file()).or(paths.get(skipped)).cloned()
     }
 
     /// The file in the repository that a stored `address` stands for, and the version that it names.
@@ -84,54 +83,55 @@ impl<'w> Images<'w> {
         if let Some(&blob) = self.blobs.get(path) {
             return Ok(blob);
         }
-        let ids = self.ids.take().map_or_else(|| self.workspace.repo.index(), Ok)?;
-        let blob = self.ids.insert(ids).work_tree_id(path)?;
+        let blob = self.index()?.work_tree_id(path)?;
         self.blobs.insert(path.to_owned(), blob);
         Ok(blob)
     }
 
+    pub fn is_tracked(&mut self, path: &str) -> Result<bool> {
+        Ok(self.index()?.staged(path).is_some())
+    }
+
+    fn index(&mut self) -> Result<&GitIndex<'w>> {
+        let index = self.ids.take().map_or_else(|| self.workspace.repo.index(), Ok)?;
+        Ok(self.ids.insert(index))
+    }
+
     pub fn new_url(&mut self, path: &str, blob: Oid) -> Result<NewUrl> {
         let Workspace { repo, project } = self.workspace;
-        let versioned = |address: String| Some(format!("{address}?v={}", version_of(blob)));
-        let problem = |cause: &str, hint: &str| {
-            Some(Problem::error("image-address", format!("the image {path} {cause}"), hint))
-        };
+        let versioned = |address: String| format!("{address}?v={}", version_of(blob));
         if let Some(base) = &project.config.image_base {
             let address = |path| format!("{}/{}", base.as_str().trim_end_matches('/'), encode_path(path));
-            return Ok(match path.strip_prefix(&project.prefix) {
-                Some(path) => NewUrl { address: versioned(address(path)), problem: None },
-                None => NewUrl {
-                    address: None,
-                    problem: problem(
-                        "lies outside the folder that `image_base` serves",
-                        "Move it into the project.",
-                    ),
-                },
-            });
+            return Ok(path
+                .strip_prefix(&project.prefix)
+                .map_or(NewUrl::None, |path| NewUrl::Ready(versioned(address(path)))));
         }
-        let Some(forge) = Forge::of_repo(repo) else {
-            let hint = "Push to a public repository on GitHub, GitLab or Codeberg, or set `image_base` in byline.toml.";
-            return Ok(NewUrl { address: None, problem: problem("has no public address", hint) });
-        };
-        let (commit, problem) = match self.pushed_commit(path, blob)? {
-            Some(commit) if is_lfs_pointer(&repo.blob(blob)?) => (
-                commit.to_string(),
-                problem(
-                    "is in Git LFS, which its address would not serve",
-                    "Store it in git itself, or set `image_base`.",
-                ),
-            ),
-            Some(commit) => (commit.to_string(), None),
-            None => (
-                "HEAD".to_owned(),
-                problem("is not pushed yet, so DEV could not load it", "Commit it and run `git push`."),
-            ),
-        };
-        Ok(NewUrl { address: versioned(forge.address(&commit, path)), problem })
+        let Some(forge) = &project.forge else { return Ok(NewUrl::None) };
+        Ok(match self.pushed_commit(path, blob)? {
+            Some(_) if is_lfs_pointer(&repo.blob(blob)?) => NewUrl::None,
+            Some(commit) => NewUrl::Ready(versioned(forge.address(&commit.to_string(), path))),
+            // No push would help a file that git ignores, or keeps through a filter.
+            None if repo.filter_of(path)?.is_some() || (!self.is_tracked(path)? && repo.ignores(path)) => {
+                NewUrl::None
+            }
+            None => NewUrl::Unpushed(versioned(forge.address("HEAD", path))),
+        })
+    }
+
+    /// The bytes that `blob` stands for at `path`; `None` if neither the work tree nor git has them.
+    pub fn bytes(&mut self, path: &str, blob: Oid) -> Result<Option<Vec<u8>>> {
+        let repo = &self.workspace.repo;
+        let (on_disk, has_filter) = (fs::read(repo.on_disk(path)).ok(), repo.filter_of(path)?.is_some());
+        Ok(match on_disk {
+            Some(bytes) if repo.blob_id(&bytes)? == blob || (has_filter && self.blob(path)? == blob) => {
+                Some(bytes)
+            }
+            _ => repo.blob(blob).ok().filter(|_| !has_filter),
+        })
     }
 
     /// A commit that the remote is known to have, and that holds these bytes at `path`.
-    fn pushed_commit(&mut self, path: &str, blob: Oid) -> Result<Option<Oid>> {
+    pub fn pushed_commit(&mut self, path: &str, blob: Oid) -> Result<Option<Oid>> {
         let pushed = self.pushed.take().map_or_else(|| self.pushed_commits(), Ok)?;
         for (commit, files) in self.pushed.insert(pushed) {
             if files.blob_in_repo(path)? == Some(blob) {
@@ -162,6 +162,18 @@ impl<'w> Images<'w> {
 }
 
 impl Project {
+    /// Why DEV would refuse the file at `path`, which starts at the repository's root.
+    pub fn why_no_upload(&self, path: &str) -> Option<&'static str> {
+        let (file, mut start) = (self.work_dir.join(path), Vec::new());
+        if File::open(&file).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
+            && is_lfs_pointer(&start)
+        {
+            return Some("is only a pointer of Git LFS in this checkout");
+        }
+        let sides = imagesize::size(&file).ok().map(|size| [size.width, size.height]);
+        why_no_upload(image_type(path), file.metadata().map_or(0, |found| found.len()), sides)
+    }
+
     /// A warning if DEV is known not to show the image at `path`, which starts at the repository's root.
     pub fn image_format(&self, path: &str) -> Option<Problem> {
         const MOST_PIXELS: u64 = 200_000_000;

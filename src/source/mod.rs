@@ -23,11 +23,12 @@ mod spelling;
 
 use std::{collections::HashMap, path::Path};
 
+use self::forge::Forge;
 pub(crate) use self::{
     anchors::{Anchors, is_always_there},
     config::Config,
     files::Loaded,
-    forge::Forge,
+    front_matter::ID_KEYS,
     ids::Ids,
     images::{Images, NewUrl, version_of},
     naming::slug,
@@ -54,6 +55,10 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    pub fn new(repo: Repo, project: Project) -> Self {
+        Self { project: Project { forge: Forge::of_repo(&repo), ..project }, repo }
+    }
+
     /// Opens the project that `dir` lies in.
     pub fn discover(dir: &Path) -> Result<Self> {
         let repo = Repo::discover(dir).map_err(|error| match error.is_not_a_repository() {
@@ -61,7 +66,8 @@ impl Workspace {
                 .hint("Run `byline init` to start one."),
             false => error.into(),
         })?;
-        Ok(Self { project: Project::discover(dir, repo.work_dir())?, repo })
+        let project = Project::discover(dir, repo.work_dir())?;
+        Ok(Self::new(repo, project))
     }
 
     /// The texts that the file at `path` has had in HEAD's history, newest first.
@@ -102,7 +108,7 @@ impl Committed<'_> {
     }
 
     /// `path` starts at the repository's root, not the project's.
-    fn blob_in_repo(&mut self, path: &str) -> Result<Option<Oid>> {
+    pub fn blob_in_repo(&mut self, path: &str) -> Result<Option<Oid>> {
         let repo = &self.workspace.repo;
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
         if !self.folders.contains_key(folder) {

@@ -13,11 +13,18 @@ const RESERVED: [&str; 4] = ["con", "prn", "aux", "nul"];
 pub struct Namer<'p> {
     project: &'p Project,
     included: GlobSet,
+    /// The name that most articles have, each in a folder of its own, such as `index.md`.
+    name_in_folder: Option<String>,
 }
 
 impl Project {
     pub fn namer(&self) -> Result<Namer<'_>> {
-        Ok(Namer { project: self, included: globs(&self.config.articles)? })
+        let paths = self.find_articles()?;
+        let names = Vec::from_iter(paths.iter().filter_map(|path| path.rsplit('/').next()));
+        let is_usual = |name: &&str| 2 * names.iter().filter(|other| *other == name).count() > names.len();
+        let name_in_folder =
+            ["index.md", "index.mdx", "readme.md", "README.md"].into_iter().find(is_usual).map(str::to_owned);
+        Ok(Namer { project: self, included: globs(&self.config.articles)?, name_in_folder })
     }
 }
 
@@ -45,7 +52,8 @@ impl Namer<'_> {
                 format!("{folder}{slug}/{fixed_name}"),
                 format!("{folder}{slug}.mdx"),
             ];
-            layouts.into_iter().find(|path| self.included.is_match(path))
+            let usual = self.name_in_folder.iter().map(|name| format!("{folder}{slug}/{name}"));
+            usual.chain(layouts).find(|path| self.included.is_match(path))
         };
         let slugs = std::iter::once(slug.clone()).chain((2..).map(|number| format!("{slug}-{number}")));
         for path in slugs.map_while(|slug| path(&slug)) {

@@ -5,12 +5,28 @@ use std::collections::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::project::{Project, slash_path};
-use crate::{Problem, Result, content::split_path};
+use crate::{
+    Problem, Result,
+    content::{Reference, is_local, split_path},
+};
 
 impl Project {
+    /// Whether `found` names a file of the repository: by a path, or as an image by the repository's own raw address.
+    pub fn is_ours(&self, found: &Reference) -> bool {
+        is_local(found.address) || (found.is_image && self.own_image(found.address).is_some())
+    }
+
+    /// The image that `address` names on the repository's own forge. It need not exist.
+    pub fn own_image(&self, address: &str) -> Option<String> {
+        self.forge.as_ref()?.path_at(address).filter(|path| is_image_file(path))
+    }
+
     /// The file that `address` names in the article at `article`, relative to the repository's root.
     /// It need not exist. `None` if it lies outside the repository.
     pub fn target_of(&self, article: &str, address: &str) -> Option<String> {
+        if let Some(path) = self.own_image(address) {
+            return Some(path);
+        }
         let (path, _) = split_path(address);
         let beside = format!("{}/../{path}", self.repo_path(article));
         if !path.starts_with('/') {
@@ -95,6 +111,8 @@ pub(crate) fn image_type(path: &str) -> Option<&'static str> {
         "gif" => "image/gif",
         "webp" => "image/webp",
         "svg" => "image/svg+xml",
+        "bmp" => "image/bmp",
+        "ico" => "image/x-icon",
         "avif" => "image/avif",
         _ => return None,
     })

@@ -8,7 +8,7 @@ use std::{
     sync::OnceLock,
 };
 
-use super::{config::Config, files::read_bytes, ids::Ids, site::Pages};
+use super::{config::Config, files::read_bytes, forge::Forge, ids::Ids, paths::has_extension, site::Pages};
 use crate::{Error, Result, text::decode};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,13 @@ pub struct Project {
     pub ids: Ids,
     /// The text of the config's footer.
     pub footer: Option<String>,
+    /// The text of the config's template.
+    pub template: Option<String>,
+    /// The host that serves the repository's files, once the repository is known.
+    pub(crate) forge: Option<Forge>,
     pub(crate) pages: Pages,
+    /// The paths that the config's patterns match. Only a short name asks.
+    pub(crate) article_paths: OnceLock<Vec<String>>,
     /// Every file's path, by its name in lower case. Only a wikilink asks.
     pub(crate) files_by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
@@ -49,7 +55,10 @@ impl Project {
             config: Config::default(),
             ids: Ids::default(),
             footer: None,
+            template: None,
+            forge: None,
             pages: Pages::default(),
+            article_paths: OnceLock::new(),
             files_by_name: OnceLock::new(),
         };
         if let Some(text) = project.read_settings(Config::FILE)? {
@@ -58,15 +67,24 @@ impl Project {
         if let Some(name) = &project.config.ids {
             project.ids = Ids::read(&project, name)?;
         }
-        if let Some(path) = &project.config.footer {
-            let missing = || {
-                Error::new(format!("{}: the footer {path} does not exist", Config::FILE))
-                    .hint("Correct the path, which starts from that file's folder.")
-            };
-            project.contained(path)?;
-            project.footer = Some(project.read_settings(path)?.ok_or_else(missing)?);
-        }
+        project.footer =
+            project.config.footer.as_ref().map(|path| project.read_named("footer", path)).transpose()?;
+        project.template =
+            project.config.template.as_ref().map(|path| project.read_named("template", path)).transpose()?;
         Ok(project)
+    }
+
+    /// The text of the file that the config's `key` names.
+    fn read_named(&self, key: &str, path: &str) -> Result<String> {
+        // A pull request can edit the config, and must not get `.env` published that way.
+        if !has_extension(&self.contained(path)?.to_string_lossy(), &["md", "mdx", "markdown", "txt"]) {
+            return Err(Error::new(format!("{}: the {key} {path} is not a markdown file", Config::FILE))
+                .hint("Name a file that ends in .md, and is no link to another kind."));
+        }
+        self.read_settings(path)?.ok_or_else(|| {
+            Error::new(format!("{}: the {key} {path} does not exist", Config::FILE))
+                .hint("Correct the path, which starts from that file's folder.")
+        })
     }
 
     /// `path` relative to the repository's root.

@@ -8,7 +8,10 @@ use std::{
 
 use url::Url;
 
-use super::project::{Project, slash_path};
+use super::{
+    files::globs,
+    project::{Project, slash_path},
+};
 use crate::{
     Error, Result,
     content::{ArticleId, Metadata},
@@ -54,10 +57,30 @@ impl Project {
         let path = without_dots(&if is_from_root { self.root.join(text) } else { typed });
         let inside = |path: &Path| path.strip_prefix(&self.root).ok().and_then(slash_path);
         let relative = inside(&path).or_else(|| inside(&path.canonicalize().ok()?));
-        relative.map(Selector::Path).ok_or_else(|| {
+        let relative = relative.ok_or_else(|| {
             Error::new(format!("{text} is outside the project at {}", self.root.display()))
                 .hint("Name an article by its path, its id or its address.")
-        })
+        })?;
+        // A path where an article could be is meant as it stands, since the file may have been deleted.
+        let is_literal = self.exists(&relative) || globs(&self.config.articles)?.is_match(&relative);
+        Ok(Selector::Path(if is_literal { relative } else { self.article_named(text)?.unwrap_or(relative) }))
+    }
+
+    /// The article whose path ends in `name`, with or without its extension, or whose own folder does.
+    fn article_named(&self, name: &str) -> Result<Option<String>> {
+        let name = format!("/{}", name.trim_start_matches("./").trim_end_matches('/').to_lowercase());
+        let is_named = |path: &&String| {
+            let path = format!("/{}", path.to_lowercase());
+            let stem = path.rsplit_once('.').map_or(&*path, |(stem, _)| stem);
+            let folder = stem.strip_suffix("/index").or(stem.strip_suffix("/readme"));
+            [&*path, stem].into_iter().chain(folder).any(|known| known.ends_with(&name))
+        };
+        let paths = self.article_paths.get_or_init(|| self.find_articles().unwrap_or_default());
+        match Vec::from_iter(paths.iter().filter(is_named).take(2))[..] {
+            [first, second] => Err(Error::new(format!("`{}` names both {first} and {second}", &name[1..]))
+                .hint("Give more of the path.")),
+            ref found => Ok(found.first().map(|&path| path.clone())),
+        }
     }
 }
 

@@ -71,7 +71,7 @@ fn devto_cli_is_adopted_with_its_actions_files() {
     Left out writing/[old] notes.md, because it has no title.
     To bring a file in, remove it from `exclude` in byline.toml. New files need no entry anywhere.
 
-    Recorded 1 base. No changes: 1 article up to date.
+    Took a snapshot of 1 article. No changes: 1 article up to date.
     Next: byline plan
     ");
     assert_snapshot!(blog.read("byline.toml"), @r#"
@@ -144,7 +144,7 @@ fn dev_to_git_ids_keep_working_and_a_new_file_needs_none() {
     To bring a file in, remove it from `exclude` in byline.toml. New files need no entry anywhere.
     note: blog-posts/gone/gone.md: It is listed, but there is no such file. Its article is left alone.
 
-    Recorded 2 bases. No changes: 2 articles up to date.
+    Took a snapshot of 2 articles. No changes: 2 articles up to date.
     Next: byline plan
     ");
     blog.assert_settled();
@@ -185,7 +185,7 @@ fn a_list_that_contradicts_itself_blocks_only_those_files() {
     posts/a.md is blocked: posts/b.md is article 1 too.
     posts/b.md is blocked: posts/a.md is article 1 too.
     posts/c.md is blocked: the list of ids has this file as article 2 and as article 3.
-    Recorded 1 base. Plan: 3 blocked by errors, 1 unchanged.
+    Took a snapshot of 1 article. Plan: 3 blocked by errors, 1 unchanged.
     Next: byline plan
     ");
     assert!(blog.planned().is_empty());
@@ -243,7 +243,7 @@ fn tags_that_dev_added_are_no_drift() {
     let id = send(&blog, &article(fields, "Tie it."));
     assert!(!blog.stored(id).tags.is_empty());
     blog.write("posts/knots.md", article(&format!("{fields}\nid: {id}"), "Tie it."));
-    init(&blog).says("Recorded 1 base. No changes");
+    init(&blog).says("Took a snapshot of 1 article. No changes");
     blog.replace("posts/knots.md", "it.", "it well.");
     blog.apply();
 }
@@ -254,7 +254,7 @@ fn conflict_markers_that_are_live_block_only_the_next_write() {
     let body = "<<<<<<< HEAD\nOurs.\n=======\nTheirs.\n>>>>>>> main";
     let id = send(&blog, &article("title: Knots", body));
     blog.write("posts/knots.md", article(&format!("title: Knots\nid: {id}"), body));
-    init(&blog).says("Recorded 1 base. No changes");
+    init(&blog).says("Took a snapshot of 1 article. No changes");
     blog.replace("posts/knots.md", "Ours", "Mine");
     for command in ["apply --yes", "pull", "check"] {
         blog.byline(command).exits(3).says("merge conflict");
@@ -286,7 +286,7 @@ fn devpub_keeps_its_series_and_its_second_block() {
     note: articles/knots.md: It has a second block of front matter, which is ignored. Edit the first.
     note: articles/knots.md: Its `organization_id` is ignored. A live article stays where it is; a new one needs `organization: NAME`.
 
-    Recorded 1 base. No changes: 1 article up to date.
+    Took a snapshot of 1 article. No changes: 1 article up to date.
     Next: byline plan
     ");
 
@@ -329,8 +329,8 @@ fn articles_of_no_known_tool_are_found_without_a_key_and_recorded_by_a_second_ru
     blog.assert_settled();
 
     let config = blog.read("byline.toml");
-    blog.byline("init").exits(0).says("Recorded 1 base. No changes");
-    blog.byline("init").exits(0).says("Recorded 0 bases. No changes");
+    blog.byline("init").exits(0).says("Took a snapshot of 1 article. No changes");
+    blog.byline("init").exits(0).says("Already set up.\nNo changes");
     assert_eq!(blog.read("byline.toml"), config);
 }
 

@@ -182,7 +182,7 @@ fn a_plan_file_that_is_damaged_or_meant_for_elsewhere_is_refused() {
         blog.byline("apply bad.plan").exits(1).says(message);
     }
     blog.byline("apply missing.plan").exits(1).says("byline plan --out");
-    blog.byline("apply articles/knots.md").exits(1).says("--only");
+    blog.byline("apply articles/knots.md").exits(1).says("~ update articles/knots.md");
     blog.byline("plan --out articles/knots.md").exits(1).says("would replace");
 
     let elsewhere = Blog::without_git(Options::default());

@@ -120,7 +120,7 @@ fn recovering_the_write_of_another_branch_does_not_make_it_seen() {
     blog.site.intercept(|_| None);
 
     blog.git("switch -q main");
-    blog.byline("apply --yes").exits(3).says("Recorded 1 earlier outcome");
+    blog.byline("apply --yes").exits(3).says("Found out how 1 earlier write ended");
     assert_blocked(&blog.clone_to("clone", ""), "apply --yes");
 }
 

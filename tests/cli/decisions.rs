@@ -10,7 +10,7 @@ fn the_same_edit_on_both_sides_is_recorded_and_not_written() {
     for style in STYLES {
         let (blog, id) = Blog::with_pending_edit(style);
         blog.replace_in_browser(id, "Tie it.", "Tie it well.");
-        blog.apply().says("Recorded 1 base");
+        blog.apply().says("Took a snapshot of 1 ");
         assert!(blog.writes().is_empty());
 
         blog.replace(KNOTS, "well", "tight");

@@ -71,7 +71,7 @@ fn the_demo_tells_the_whole_story_without_a_key() {
           12 ~ Read the plan [-quickly-]{+carefully+}, then apply it.
         Cannot be undone: publishing notifies followers and fixes the address and the date.
 
-    Plan: 1 to update, 2 unchanged.
+    Plan: 1 to publish, 2 unchanged.
     Next: byline apply next.plan
 
     == 4. Meanwhile, in the browser ==
@@ -107,7 +107,7 @@ fn the_demo_tells_the_whole_story_without_a_key() {
         Any further edit there alters its fingerprint [digest] and stops the write.
         Cannot be undone: publishing notifies followers and fixes the address and the date.
 
-    Plan: 1 to update, 2 unchanged.
+    Plan: 1 to publish, 2 unchanged.
 
     updated    articles/plan-before-you-publish.md (rev [rev])
                [server]/writer/plan-before-you-publish-5412
@@ -216,7 +216,7 @@ fn the_demo_tells_the_whole_story_without_a_key() {
           13 ~ Read the plan [-carefully-]{+quickly+}, then apply it.
         Cannot be undone: unpublishing deletes the notifications about the post.
 
-    Plan: 1 to update.
+    Plan: 1 to unpublish.
 
     updated    articles/plan-before-you-publish.md (rev [rev])
                [server]/writer/plan-before-you-publish-5412
@@ -225,6 +225,39 @@ fn the_demo_tells_the_whole_story_without_a_key() {
 
     $ byline plan --detailed-exitcode
     No changes: 3 articles up to date.
+
+    == 11. Preview and publish a new post ==
+    `byline preview` opens the page in your browser; here it goes into a folder. One command does the rest.
+
+    $ byline new Knots
+    new draft articles/knots.md
+    Next: byline preview articles/knots.md
+      In articles/knots.md: you write the post, and add a picture.
+
+    $ byline preview knots --out pages
+    [scratch]/pages/articles/knots.md.html
+    Wrote the pages of 4 articles.
+
+    $ byline publish knots --yes
+    + create articles/knots.md (to be published)
+        title: "Knots"
+        published: true
+        body: 12 words
+        Cannot be undone: the API cannot delete an article; only the website can.
+        Cannot be undone: publishing notifies followers and fixes the address and the date.
+        Cannot be undone: DEV keeps an upload for good, at a public address: articles/bowline.gif.
+
+    Plan: 1 to publish, 1 image to upload.
+    To commit: articles/bowline.gif, articles/knots.md.
+
+    created    articles/knots.md (rev [rev])
+               [server]/writer/knots-cdcb
+    Applied [run]: 1 created.
+
+    $ byline plan --detailed-exitcode
+    note: articles/knots.md: DEV added the tags beginners; they are kept
+
+    No changes: 4 articles up to date.
 
     That is the workflow. To start on your own articles, set DEVTO_API_KEY.
     Next: byline init

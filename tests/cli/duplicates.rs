@@ -50,7 +50,7 @@ fn a_clone_without_the_records_is_stopped_by_the_token_where_no_text_is_left_to_
         "); }
         if is_new {
             clone.byline("forget 1").exits(0).says("Forgot article 1.");
-            clone.byline("forget 1").exits(1).says("nothing to forget");
+            clone.byline("forget 1").exits(1).says("has no record of it");
         } else {
             clone.replace(KNOTS, "title:", "id: 1\ntitle:");
             clone.byline("apply --yes").exits(3);
@@ -126,7 +126,7 @@ fn one_plan_may_create_a_post_and_its_copy() {
 fn a_forgotten_file_that_is_still_there_finds_its_article_again() {
     let blog = essays(&["a"], true);
     blog.byline("forget articles/a.md").exits(0);
-    blog.apply().says("Recorded 1 base");
+    blog.apply().says("Took a snapshot of 1 ");
     assert_live(&blog, &[("a", "a")]);
 }
 

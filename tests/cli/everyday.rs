@@ -15,7 +15,7 @@ fn new_starts_a_draft_offline_that_checks_and_applies_cleanly() {
     assert_snapshot!(format!("{output}{}", blog.read("articles/c-is-1-yes-really.md")), @r#"
     exit 0
     new draft articles/c-is-1-yes-really.md
-    Next: byline plan
+    Next: byline preview articles/c-is-1-yes-really.md
     ---
     title: "C# is #1: \"yes\" -\u002D- ../really"
     published: false
@@ -75,14 +75,14 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     let status = |columns| Output::of(blog.command("status").env("COLUMNS", columns)).exits(0);
     assert_snapshot!(status("160"), @r#"
     exit 0
-    ID  STATE      SYNC       VIEWS  REACTIONS  COMMENTS  ARTICLE               ADDRESS
-    -   local      create         -          -         -  articles/idea.md
-    6   scheduled  unmanaged      0          0         0  "Soon"                [server]/writer/soon-5412
-    5   draft      unmanaged      0          0         0  "秘密\u{202e} plans"  [server]/writer/plans-609f-temp-slug-1712728
-    4   published  error          0          0         0  articles/ropes.md     [server]/writer/ropes-e6e5
-    3   published  update         0          0         0  articles/sails.md     [server]/writer/sails-6d2c
-    2   published  drift          0          0         0  articles/tides.md     [server]/writer/tides-f372
-    1   published  unchanged  12345         67         0  articles/knots.md     [server]/writer/knots-79b9
+    ID  STATE      DATE              SYNC       VIEWS  REACTIONS  COMMENTS  ARTICLE               ADDRESS
+    6   scheduled  [time]  unmanaged      0          0         0  "Soon"                [server]/writer/soon-5412
+    -   local      -                 create         -          -         -  articles/idea.md
+    5   draft      -                 unmanaged      0          0         0  "秘密\u{202e} plans"  [server]/writer/plans-609f-temp-slug-1712728
+    4   published  [day]        error          0          0         0  articles/ropes.md     [server]/writer/ropes-e6e5
+    3   published  [day]        update         0          0         0  articles/sails.md     [server]/writer/sails-6d2c
+    2   published  [day]        drift          0          0         0  articles/tides.md     [server]/writer/tides-f372
+    1   published  [day]        unchanged  12345         67         0  articles/knots.md     [server]/writer/knots-79b9
 
     writer: 4 published, 1 scheduled, 1 draft, 1 local.
     "#);
@@ -197,6 +197,8 @@ fn a_canonical_url_that_a_forgotten_article_holds_is_offered_for_adoption() {
       |
       = help: DEV allows one published post for each. Correct the address, or make one of them a draft. If it is this file's article, adopt it with `id: 2`.
 
+    note: 1 post on DEV has no file here; `byline import` saves it
+
     Plan: 1 blocked by errors.
     "#);
     blog.replace(KNOTS, &format!("id: {own}"), &format!("id: {holder}"));
@@ -248,4 +250,118 @@ fn an_account_that_must_wait_five_minutes_between_creates_gets_both() {
     blog.site.queue_fault("POST", Fault::respond(429, &[("retry-after", "300")], message));
     blog.apply().says("2 created");
     assert_eq!(blog.site.articles().len(), 2);
+}
+
+#[test]
+fn an_article_goes_by_a_short_name() {
+    let blog = Blog::new();
+    for (path, title) in
+        [("knots.md", "Knots"), ("sails/index.md", "Sails"), ("old/notes.md", "Old"), ("new/notes.md", "New")]
+    {
+        blog.write(&format!("articles/{path}"), article(&format!("title: {title}"), title));
+    }
+    blog.byline("apply notes --yes")
+        .exits(1)
+        .says("names both articles/new/notes.md and articles/old/notes.md");
+    blog.byline("apply Knots.md sails old/notes --yes").exits(0).says("3 created");
+    let listed = blog.byline("status knots new/notes --format json").json();
+    let paths = Vec::from_iter(listed["articles"].as_array().unwrap().iter().map(|article| &article["path"]));
+    assert_eq!(paths, ["articles/new/notes.md", "articles/knots.md"]);
+    blog.byline("status nothing").exits(1).says("no article matches");
+    blog.byline("apply articles/new/notes.md --yes").exits(0);
+    blog.assert_settled();
+}
+
+#[test]
+fn status_puts_what_is_scheduled_first_or_sorts_by_views_and_fits_80_columns() {
+    let blog = Blog::new();
+    let ids = ["old", "new"].map(|name| blog.managed(Style::Rich, name, name));
+    blog.site.add_readers(ids[0], 1_234_567, 12_345);
+    let later = (jiff::Timestamp::now() + jiff::SignedDuration::from_hours(48)).strftime("%F %H:%M");
+    blog.write(
+        "articles/later.md",
+        article(&format!("title: Later\npublished: true\npublished_at: {later} +0000"), "Soon."),
+    );
+    blog.apply();
+    blog.write("articles/local.md", article("title: Local", "Here."));
+    let order = |args: &str| {
+        let listed = blog.byline(&format!("status --format json {args}")).json();
+        Vec::from_iter(listed["articles"].as_array().unwrap().iter().map(|article| article["id"].as_u64()))
+    };
+    assert_eq!(order(""), [Some(3), None, Some(ids[1]), Some(ids[0])]);
+    assert_eq!(order("--sort views")[0], Some(ids[0]));
+    let output = Output::of(blog.command("status").env("COLUMNS", "80")).says(&later.to_string());
+    assert!(output.stdout.lines().all(|line| line.len() <= 80), "{output}");
+}
+
+#[test]
+fn new_follows_the_layout_and_the_template() {
+    let blog = Blog::new();
+    blog.write("byline.toml", "template = \"articles/template.md\"\n");
+    let outline = "## Why it matters\n\nEvery post of this blog starts with the reason for it, in a paragraph that a reader in a hurry can take in at once.\n\n\
+                   ## What to do next\n\nEvery post of this blog ends with one thing to try, and with thanks to everyone who has read this far down the page.";
+    blog.write(
+        "articles/template.md",
+        article(
+            "title: x\npublished: true\nid: 9\ntags: rope # usual",
+            &format!("About {{title}}.\n\n{outline}"),
+        ),
+    );
+    blog.write("articles/first/index.md", article("title: First", outline));
+    blog.apply();
+    blog.remove("articles/first/index.md");
+    blog.write("articles/second/index.md", article("title: Second", "Text."));
+    blog.byline("new Knots: a guide").exits(0);
+    let text = blog.read("articles/knots-a-guide/index.md");
+    assert!(text.starts_with("---\ntitle: \"Knots: a guide\"\npublished: false\ntags: rope # usual\n---\n\nAbout Knots: a guide.\n"), "{text}");
+    blog.apply();
+    assert_eq!(blog.site.articles().len(), 3);
+}
+
+#[test]
+fn plan_and_pull_mention_posts_that_have_no_file() {
+    let blog = Blog::new();
+    blog.managed(Style::Rich, "knots", "Tie it.");
+    let id = blog.live(Style::Rich.fields("From the browser", "Typed there."));
+    for command in ["plan", "pull"] {
+        blog.byline(command).exits(0).says("1 post on DEV has no file here; `byline import` saves it");
+    }
+    blog.byline(&format!("forget {id}")).exits(0);
+    assert!(!blog.byline("plan").stdout.contains("no file"));
+}
+
+#[test]
+fn the_same_change_to_many_articles_is_shown_once() {
+    let blog = Blog::new();
+    blog.write("byline.toml", "footer = \"footer.md\"\n");
+    blog.write("footer.md", "Thanks for reading.\n");
+    for name in ["a", "b", "c", "d"] {
+        blog.write(
+            &format!("articles/{name}.md"),
+            article(&format!("title: {name}"), &format!("About {name}.")),
+        );
+    }
+    blog.apply();
+    blog.write("footer.md", "Thanks for sharing.\n");
+    blog.replace("articles/b.md", "title: b", "title: b\npublished: true");
+    assert_snapshot!(blog.byline("plan"), @"
+    exit 0
+    ~ update articles/a.md (id 1, draft)
+    ~ update articles/c.md (id 3, draft)
+    ~ update articles/d.md (id 4, draft)
+        The same change in all 3, as it stands in the first:
+        body: +1 -1 words
+          7 ~ Thanks for [-reading-]{+sharing+}.
+
+    ~ update articles/b.md (id 2, to be published)
+        published: false -> true
+        body: +1 -1 words
+          8 ~ Thanks for [-reading-]{+sharing+}.
+        Cannot be undone: publishing notifies followers and fixes the address and the date.
+
+    Plan: 3 to update, 1 to publish.
+    Next: byline apply
+    ");
+    assert_eq!(blog.byline("plan --format markdown").stdout.matches("+Thanks for sharing.").count(), 2);
+    blog.apply();
 }

@@ -50,7 +50,7 @@ fn markdown_has_a_table_and_folded_diffs() {
     blog.write("articles/bad.md", article("title: Bad\ntags: a, b, c, d, e", "Too many."));
     assert_snapshot!(blog.byline("plan --format markdown"), @r#"
     exit 1
-    ### Plan: 1 to create, 1 to update, 1 blocked by errors
+    ### Plan: 1 to update, 1 to publish, 1 blocked by errors
 
     | Article | Action | State | Take note |
     |---|---|---|---|

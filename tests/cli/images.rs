@@ -1,15 +1,12 @@
 //! Local images and covers, and the addresses that DEV is given for them.
 
-use std::{
-    io::{BufRead, BufReader, Write},
-    net::{TcpListener, TcpStream},
-    thread,
-};
-
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::blog::{Blog, Output, STYLES, Style, article};
+use crate::{
+    blog::{Blog, KNOTS, Output, STYLES, Style, article},
+    web::Web,
+};
 
 const RAW: &str = "https://raw.githubusercontent.com/owner/blog";
 
@@ -116,7 +113,7 @@ fn an_image_that_dev_could_not_load_blocks_only_its_article() {
     7 | ![y](pushed.png)
       |      ^^^^^^^^^^
       |
-      = help: Commit it and run `git push`.
+      = help: Commit it and run `git push`, or let `byline publish` do both.
 
     error[image]: the image `../../outside.png` lies outside the repository
      --> articles/a.md:9:6
@@ -138,11 +135,11 @@ fn an_image_that_dev_could_not_load_blocks_only_its_article() {
 }
 
 #[test]
-fn without_a_known_remote_images_need_a_base_address() {
+fn an_untracked_image_needs_a_base_address_or_git_add() {
     let blog = Blog::new();
     blog.write("articles/a.png", "one");
     blog.write("articles/a.md", article("title: A", "![x](a.png)"));
-    blog.byline("apply --yes").exits(1).says("set `image_base`");
+    blog.byline("apply --yes").exits(1).says("Run `git add`");
 
     blog.write("byline.toml", "image_base = \"https://cdn.example/blog/\"\n");
     blog.apply();
@@ -217,18 +214,8 @@ fn rollback_restores_a_removed_image_by_path_and_a_replaced_one_by_address() {
 
 #[test]
 fn import_saves_images_without_sending_the_key() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let images = format!("http://{}", listener.local_addr().unwrap());
-    let server = thread::spawn(move || {
-        let answer = |mut stream: TcpStream| {
-            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-            let request = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-            let status = if request.contains("gone") { "404 Not Found" } else { "200 OK" };
-            write!(stream, "HTTP/1.1 {status}\r\ncontent-type: image/png\r\ncontent-length: 3\r\nconnection: close\r\n\r\nPNG").unwrap();
-            request
-        };
-        listener.incoming().take(2).map(|stream| answer(stream.unwrap())).collect::<String>()
-    });
+    let web = Web::start(|path| if path.contains("gone") { "404 Not Found" } else { "200 OK" }.to_owned());
+    let images = &web.url;
     let blog = Blog::new();
     let body = format!("![a]({images}/up/..%2FKnot.md) ![b]({images}/gone.png)\n");
     let id =
@@ -238,7 +225,7 @@ fn import_saves_images_without_sending_the_key() {
         .says("gone.png was not saved: HTTP 404")
         .says("1 article and 1 image");
 
-    assert!(!server.join().unwrap().contains(byline::testing::sandbox::KEY));
+    assert!(!web.requests().concat().contains(byline::testing::sandbox::KEY));
     assert_eq!(blog.read("articles/images/knots/knot.png"), "PNG");
     assert!(
         blog.read("articles/knots.md")
@@ -260,4 +247,59 @@ fn allowing_missing_images_does_not_allow_unpushed_ones() {
     assert!(blog.writes().is_empty());
     push(&blog);
     blog.apply();
+}
+
+#[test]
+fn import_saves_the_images_of_a_file_that_was_imported_earlier() {
+    let (blog, web) = (Blog::new(), Web::answering("200 OK"));
+    let body = format!("Text. ![a]({}/a.png)\n", web.url);
+    blog.live(json!({ "title": "Knots", "published": true, "body_markdown": body, "main_image": format!("{}/c.png", web.url) }));
+    blog.managed(Style::Rich, "mine", &format!("By hand. ![b]({}/b.png)", web.url));
+    blog.byline("import").exits(0);
+    blog.byline("import --images").exits(0).says("and 2 images");
+    let text = blog.read(KNOTS);
+    assert!(
+        text.contains("./images/knots/c.png") && text.ends_with("![a](./images/knots/a.png)\n"),
+        "{text}"
+    );
+    assert!(blog.read("articles/mine.md").contains(&web.url) && blog.writes().is_empty());
+    blog.assert_settled();
+}
+
+#[test]
+fn the_repositorys_own_raw_address_counts_as_a_path() {
+    let (blog, typed) = (on_github(), format!("{RAW}/main/articles/a.png"));
+    let text = article(
+        &format!("title: Knots\ncover_image: {typed}"),
+        &format!("Tie it. ![x]({typed}) ![y]({RAW}/main/gone.png)"),
+    );
+    let id = blog.live(json!({ "body_markdown": text }));
+    blog.write("articles/a.png", "one");
+    blog.write(KNOTS, &text);
+    push(&blog);
+    blog.apply();
+    assert!(blog.writes().is_empty());
+
+    blog.write("articles/a.png", "two");
+    blog.byline("plan").exits(1).says("is not pushed yet");
+    push(&blog);
+    let fresh = address(&blog, "articles/a.png", "articles/a.png");
+    blog.apply();
+    assert!(blog.stored(id).body_markdown.contains(&format!("![x]({fresh}) ![y]({RAW}/main/gone.png)")));
+    assert_eq!(blog.stored(id).main_image, Some(fresh));
+
+    blog.replace_in_browser(id, "Tie it.", "Tie it well.");
+    blog.byline("pull").exits(0);
+    assert!(blog.read(KNOTS).contains(&format!("Tie it well. ![x]({typed})")), "{}", blog.read(KNOTS));
+    blog.apply();
+    blog.replace(KNOTS, "gone.png", "never.png");
+    blog.byline("plan").exits(1).says("never.png` does not exist");
+}
+
+#[test]
+fn a_videos_own_files_and_srcset_are_reported() {
+    let blog = Blog::new();
+    let body = "<video src=\"a.mp4\"></video>\n\n<img src=\"https://a.example/a.png\" srcset=\"b.png 2x\">";
+    blog.write(KNOTS, article("title: Knots", body));
+    blog.byline("plan").exits(1).says("DEV could not load `a.mp4`").says("DEV removes `srcset`");
 }

@@ -68,8 +68,8 @@ fn publishing_drafts_replaces_their_secret_addresses_in_the_same_write() {
           7 + Back to [one](<known after apply>).
         Cannot be undone: publishing notifies followers and fixes the address and the date.
 
-    Plan: 2 to update.
-    Next: byline apply --only articles
+    Plan: 2 to publish.
+    Next: byline apply articles
     ");
     blog.apply();
     assert_linked(&blog);

@@ -59,7 +59,7 @@ fn every_article_is_found_when_the_server_silently_caps_its_pages() {
         blog.live(json!({ "title": format!("Part {n}"), "body_markdown": "Old.", "published": n % 2 == 0 }));
         blog.write(&format!("articles/{n}.md"), article(&format!("title: Part {n}"), "Old."));
     }
-    blog.apply().says("Recorded 8 bases");
+    blog.apply().says("Took a snapshot of 8 unchanged articles");
     for n in 0..9 {
         blog.write(
             &format!("articles/{n}.md"),

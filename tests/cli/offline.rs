@@ -30,8 +30,8 @@ fn it_shows_the_diff_and_says_that_it_is_not_live() {
         Cannot be undone: the API cannot delete an article; only the website can.
         Cannot be undone: the API cannot take an article out of an organization.
 
-    note: this plan is not live and cannot be applied: it compares the files with the ledger, which knows nothing of later edits on DEV
-    note: articles/unrecorded.md: not compared, since the ledger has no base for article 99
+    note: this plan is not live and cannot be applied: it compares the files with the snapshots, which know nothing of later edits on DEV
+    note: articles/unrecorded.md: not compared, since there is no snapshot of article 99
 
     Plan: 1 to create, 1 to update.
     "#);

@@ -32,7 +32,7 @@ fn init_records_bases_and_writes_nothing() {
     blog.live(json!({ "title": "Knots", "body_markdown": "Tie it." }));
     blog.write(KNOTS, article("title: Knots", "Tie it."));
     blog.write("articles/tides.md", article("title: Tides", "Wait."));
-    blog.byline("init").exits(0).says("Recorded 1 base");
+    blog.byline("init").exits(0).says("Took a snapshot of 1 ");
     assert!(blog.writes().is_empty());
     blog.replace(KNOTS, "Tie it.", "Tie it well.");
     assert_eq!(blog.planned(), ["update articles/knots.md", "create articles/tides.md"]);
@@ -119,7 +119,7 @@ fn a_deleted_file_is_mentioned_until_it_is_forgotten() {
     assert!(!blog.byline("plan").exits(0).stdout.contains("knots"));
     assert!(blog.git("ls-files snapshots").starts_with(&records));
     assert!(blog.writes().is_empty() && blog.stored(id).published);
-    blog.byline("forget articles/knots.md").exits(1).says("nothing to forget");
+    blog.byline("forget articles/knots.md").exits(1).says("has no record of it");
 
     blog.byline("import").exits(0).says(KNOTS);
     blog.assert_settled();

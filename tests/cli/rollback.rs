@@ -174,7 +174,7 @@ fn rolling_back_a_creation_unpublishes() {
     note: articles/knots.md: DEV added the tags beginners; they are kept
     note: articles/knots.md: DEV's API cannot delete an article, so it stays as a draft; only the website can delete it
 
-    Plan: 1 to update.
+    Plan: 1 to unpublish.
 
     updated    articles/knots.md (rev [rev])
                [server]/writer/knots-79b9

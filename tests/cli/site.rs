@@ -39,7 +39,7 @@ fn init_proposes_a_config_and_sends_nothing_without_the_address() {
     note: The site's address is not known, and nothing is sent until it is: run `byline init --site-url URL`.
     note: There is no Hugo config, so `canonical` in byline.toml is Hugo's default. If the site sets permalinks, copy its pattern there, such as "/:slug/".
     content/posts/knots/index.md is blocked: the site's address is not known, so neither is this page's canonical URL.
-    Recorded 0 bases. Plan: 1 blocked by errors.
+    Plan: 1 blocked by errors.
     Next: byline plan
     "#);
     blog.byline("apply --yes").exits(1).says("--site-url");
@@ -331,7 +331,7 @@ fn what_hudevto_put_live_needs_no_change() {
     blog.write("content/skipped.md", article("title: Skipped\ndevtoId: 99\ndevtoSkip: true", ""));
     blog.git("remote add origin https://github.com/writer/blog.git");
     blog.commit();
-    blog.byline("init").exits(0).says("Recorded 1 base");
+    blog.byline("init").exits(0).says("Took a snapshot of 1 ");
     blog.assert_settled();
 }
 

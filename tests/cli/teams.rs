@@ -207,7 +207,7 @@ fn a_link_to_a_colleagues_article_resolves_once_the_ledger_has_its_public_addres
     blog.replace(KNOTS, "Tie it.", "See [tides](tides.md#low).");
     blog.replace(TIDES, "published: true", "published: false");
     for _ in ["no record", "a draft"] {
-        blog.byline("apply --yes").exits(1).says("the ledger has no public address for it");
+        blog.byline("apply --yes").exits(1).says("byline knows no public address for it");
         blog.as_colleague("apply --yes").exits(0);
     }
     blog.replace(TIDES, "published: false", "published: true");

@@ -90,7 +90,7 @@ fn a_whole_run_is_taken_back_in_one_plan() {
     note: articles/new.md: DEV added the tags beginners; they are kept
     note: articles/new.md: DEV's API cannot delete an article, so it stays as a draft; only the website can delete it
 
-    Plan: 3 to update.
+    Plan: 2 to update, 1 to unpublish.
 
     updated    articles/knots.md (rev [rev])
                [server]/writer/knots-79b9

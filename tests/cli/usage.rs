@@ -22,7 +22,8 @@ fn help_lists_the_commands() {
       preview      See the articles in a browser as DEV would show them; needs no key and no network
       plan         Compare the files with the live articles, and show what would change
       apply        Snapshot, write and verify the changes
-      status       List every article with its state, address, views, reactions and comments
+      publish      Publish finished files: commit them and their images, apply, and push
+      status       List the articles with their state, date, address, views, reactions and comments
       import       Save live articles as new files
       pull         Merge edits made on DEV into the files
       history      List what byline has written; needs no key and no network

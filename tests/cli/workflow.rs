@@ -47,7 +47,7 @@ fn a_file_is_created_edited_and_published() {
           7 ~ Start with a [-bowline-]{+reef knot+}.
         Cannot be undone: publishing notifies followers and fixes the address and the date.
 
-    Plan: 1 to update.
+    Plan: 1 to publish.
     Next: byline apply next.plan
     ");
     assert_snapshot!(blog.byline("apply next.plan"), @"

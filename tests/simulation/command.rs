@@ -70,7 +70,7 @@ impl Process {
             clock: world.clock.clone(),
             watch: wire.watch.clone(),
         });
-        let session = Session::new(Workspace { repo: repo.without_sync(), project }, reader);
+        let session = Session::new(Workspace::new(repo.without_sync(), project), reader);
         let is_undisturbed = mishaps.is_empty() && state.traffic.is_quiet();
         Self { world: world.clone(), at, wire, session, is_undisturbed }
     }

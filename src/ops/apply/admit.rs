@@ -1,6 +1,9 @@
 //! Whether a plan may still run. Each of its writes is done, pending or stale, and one stale refuses all.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use super::run::{Outcome, WriteReport};
 use crate::{
@@ -20,7 +23,7 @@ pub(crate) struct Pending<'p> {
 }
 
 pub(crate) struct Admitted<'p> {
-    /// By an earlier run of the same plan.
+    /// By an earlier run of the same plan, or stopped by an upload.
     pub done: Vec<WriteReport>,
     /// In the order in which they are sent.
     pub pending: Vec<Pending<'p>>,
@@ -68,11 +71,28 @@ pub(crate) fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitt
         pending.sort_by_key(|next| {
             Reverse(next.before.as_ref().and_then(|live| refresh.listing.position(live.id())))
         });
-        return Ok(Admitted { done, pending });
+        return Ok(Admitted { done, pending: in_order_of_series(pending) });
     }
     Err(Error::drift(format!("the plan is stale, so nothing was written:{}", stale.concat()))
         .of_kind(ErrorKind::Stale)
         .hint("Run `byline plan` to see what changed."))
+}
+
+/// Moves each part of a series right behind the part that it follows.
+fn in_order_of_series(pending: Vec<Pending>) -> Vec<Pending> {
+    let paths: HashSet<&String> = pending.iter().map(|next| &next.write.file.path).collect();
+    let (mut followers, mut firsts) = (HashMap::new(), Vec::new());
+    for next in pending {
+        match next.write.after.as_ref().filter(|earlier| paths.contains(earlier)) {
+            Some(earlier) => _ = followers.insert(earlier, next),
+            None => firsts.push(next),
+        }
+    }
+    let mut ordered = Vec::new();
+    for first in firsts {
+        ordered.extend(std::iter::successors(Some(first), |part| followers.remove(&part.write.file.path)));
+    }
+    ordered
 }
 
 /// The paths of the plan's creates that someone has made since.

@@ -82,6 +82,8 @@ fn second_write(
         fields: edit.fields,
         edits_body: true,
         links: None,
+        body_before_uploads: None,
+        after: None,
     }))
 }
 

@@ -7,6 +7,7 @@ mod follow_up;
 mod intents;
 mod run;
 mod send;
+mod uploads;
 
 pub use self::run::{Outcome, Run};
 use self::{
@@ -61,17 +62,38 @@ pub fn apply<'s, E: From<Error>>(
         lock = Some(recorder);
     };
 
-    // A plan that has gone stale changes no file, and a file whose write is refused is put back.
+    proposal.trailer.iter().for_each(|trailer| recorder.mark(trailer));
+
+    // A plan that has gone stale changes no file and uploads nothing. A file whose write is refused is put back.
     let admitted = admit(&mut state, &proposal.steps)?;
     files::edit(workspace, &mut recorder, &proposal.edits)?;
-    let run = write(&mut state, &mut recorder, &proposal, &proposal.steps, admitted);
-    let mut run = files::put_back_refused(workspace, &mut recorder, &proposal.edits, run)?;
+    let run = upload_and_write(&mut state, &mut recorder, &proposal, admitted);
+    Ok(files::put_back_refused(workspace, &mut recorder, &proposal.edits, run)?)
+}
+
+fn upload_and_write(
+    state: &mut State,
+    recorder: &mut Recorder,
+    proposal: &Proposal,
+    admitted: Admitted,
+) -> Result<Run> {
+    let filled_in;
+    let (mut steps, mut admitted) = (&proposal.steps, admitted);
+    if admitted.pending.iter().any(|pending| pending.write.uploads().next().is_some()) {
+        let stopped;
+        (filled_in, stopped) = uploads::upload(state, recorder, steps, &admitted)?;
+        // Uploads take time, so the articles are compared once more.
+        steps = &filled_in;
+        admitted = admit(state, steps)?;
+        admitted.done.extend(stopped);
+    }
+    let mut run = write(state, recorder, proposal, steps, admitted)?;
 
     // Links to articles that have only now got their address take a second write.
-    let second = follow_up::plan(&proposal.steps, &run, &state.refresh).and_then(|steps| {
+    let second = follow_up::plan(steps, &run, &state.refresh).and_then(|steps| {
         let Some(steps) = steps else { return Ok(None) };
-        let admitted = admit(&mut state, &steps)?;
-        write(&mut state, &mut recorder, &proposal, &steps, admitted).map(Some)
+        let admitted = admit(state, &steps)?;
+        write(state, recorder, proposal, &steps, admitted).map(Some)
     });
     run.absorb(second);
     Ok(run)
@@ -92,7 +114,14 @@ fn write(
 
     // Snapshot.
     if steps.steps().reason != Reason::FillInLinks {
-        recorder.catch_up(state.ledger(), |id| state.path_of(id))?;
+        // What `publish` commits is pushed, so it holds nothing of other files.
+        let is_wanted =
+            |path: &str| proposal.trailer.is_none() || proposal.edits.iter().any(|edit| edit.path == path);
+        recorder.catch_up(state.ledger(), |id| state.path_of(id), is_wanted)?;
+        recorder.catch_up_uploads(
+            state.ledger(),
+            writes.iter().flat_map(|write| write.intent.file.images.values()),
+        );
     }
     let leased_at = session.now();
     let snapshots = recorder
@@ -103,7 +132,7 @@ fn write(
     }
 
     // Check and send, one write after another.
-    let sender = Sender::new(reader, recorder, &mut state.refresh, steps.steps().newcomers(), leased_at);
+    let sender = Sender::new(reader, recorder, &mut state.refresh, steps.steps(), leased_at);
     let (answers, stopped) = sender.send_all(snapshots, &writes);
     run.stopped = stopped;
 

@@ -56,6 +56,10 @@ pub enum Outcome {
     Unverified {
         cause: String,
     },
+    /// One of its images did not go up.
+    Stopped {
+        cause: String,
+    },
     NotSent,
 }
 
@@ -68,7 +72,7 @@ impl Run {
     pub fn status(&self) -> Status {
         let outcomes = self.writes.iter().map(|report| match report.outcome {
             Outcome::Verified | Outcome::AlreadyDone | Outcome::NotSent => Status::Done,
-            Outcome::Rejected { .. } => Status::Failed,
+            Outcome::Rejected { .. } | Outcome::Stopped { .. } => Status::Failed,
             Outcome::Unverified { .. } => Status::Unverified,
         });
         let others =
@@ -88,7 +92,8 @@ impl Run {
 impl WriteReport {
     /// For certain, unlike a write that was lost and may still land.
     pub fn stored_nothing(&self) -> bool {
-        self.rev.is_none() && matches!(self.outcome, Outcome::Rejected { .. } | Outcome::NotSent)
+        self.rev.is_none()
+            && matches!(self.outcome, Outcome::Rejected { .. } | Outcome::Stopped { .. } | Outcome::NotSent)
     }
 
     pub fn new(path: &str, is_create: bool, outcome: Outcome) -> Self {
@@ -106,7 +111,7 @@ impl fmt::Display for Outcome {
             Self::Verified => f.write_str("verified"),
             Self::AlreadyDone => f.write_str("already done"),
             Self::Rejected { cause } => write!(f, "DEV refused it: {cause}"),
-            Self::Unverified { cause } => f.write_str(cause),
+            Self::Unverified { cause } | Self::Stopped { cause } => f.write_str(cause),
             Self::NotSent => f.write_str("not sent"),
         }
     }

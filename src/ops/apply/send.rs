@@ -1,6 +1,6 @@
 //! Sending the writes, each within the window of a read that found its article as planned.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use jiff::Timestamp;
 
@@ -10,7 +10,7 @@ use crate::{
     forem::{Cleared, Delivery, Progress, Reader, Sent, WINDOW, WRITES_PER_READ, Writer},
     ledger::{IntentRecord, LEASE, Recorder, Snapshotted},
     ops::gather::Refresh,
-    plan::Newcomers,
+    plan::{Newcomers, Steps},
 };
 
 /// Reads in a row that may come back too late to vouch for a write.
@@ -26,6 +26,8 @@ pub(crate) struct Sender<'a, 'r, 's> {
     recorder: &'a mut Recorder<'r>,
     refresh: &'a mut Refresh<'s>,
     newcomers: Newcomers,
+    /// The paths of the parts of a series that another part has to follow.
+    awaited: HashSet<String>,
     leased_at: Timestamp,
 }
 
@@ -34,10 +36,19 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
         reader: &'a Reader,
         recorder: &'a mut Recorder<'r>,
         refresh: &'a mut Refresh<'s>,
-        newcomers: Newcomers,
+        steps: &Steps,
         leased_at: Timestamp,
     ) -> Self {
-        Self { reader, writer: Writer::new(reader), recorder, refresh, newcomers, leased_at }
+        let awaited = steps.writes.iter().filter_map(|(write, _)| write.after.clone()).collect();
+        Self {
+            reader,
+            writer: Writer::new(reader),
+            recorder,
+            refresh,
+            newcomers: steps.newcomers(),
+            awaited,
+            leased_at,
+        }
     }
 
     /// The answers to the first of `snapshots`, and why the others were not sent. `writes` are their records.
@@ -56,7 +67,16 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
                 }
                 let path = &writes[index].origin.path;
                 self.reader.watch().tell(Progress::Writing { index, total: writes.len(), path });
-                self.send(snapshot, &writes[index..]).map(|answer| answers.push(answer))
+                let answer = self.send(snapshot, &writes[index..])?;
+                let leaves_a_gap = answer.receipt().is_none() && self.awaited.contains(path);
+                answers.push(answer);
+                if leaves_a_gap {
+                    return Err(Error::new(format!(
+                        "the run stopped at {path}, so that no later part of its series overtakes it"
+                    ))
+                    .hint("Run the command again."));
+                }
+                Ok(())
             })
         });
         (answers, sent.err())

@@ -5,13 +5,15 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
+use jiff::Timestamp;
+
 use super::{State, Tracked, team::Foreign};
 use crate::{
     Problem, Result, check,
-    content::{ArticleId, Key, Live, Metadata, Reference, Value, references, split_path},
+    content::{ArticleId, Key, Live, Metadata, Reference, Value, local_time, references, split_path},
     ledger::Folder,
     plan::Plan,
-    source::{Forge, Mend, PublicUrl, Resolution, Source, Workspace, is_markdown},
+    source::{Mend, PublicUrl, Resolution, Source, is_markdown},
     text::Digest,
 };
 
@@ -25,7 +27,10 @@ impl State<'_> {
     /// A link to anything but an article keeps its address, which a mend may still improve.
     pub fn resolve_link(&self, file: &Source, live: Option<&Live>, typed: &str) -> Resolution {
         match self.link_url(file, live, typed) {
-            Ok(url) => Resolution { better: self.better_link(file, typed, url.as_ref()), url, problem: None },
+            Ok(url) => {
+                let problem = url.as_ref().and_then(|_| self.link_to_the_future(file, live, typed));
+                Resolution { better: self.better_link(file, typed, url.as_ref()), url, problem }
+            }
             Err((cause, hint)) => Resolution {
                 url: None,
                 better: None,
@@ -34,16 +39,36 @@ impl State<'_> {
         }
     }
 
+    /// An error if readers would meet the link before its article is out.
+    fn link_to_the_future(&self, file: &Source, live: Option<&Live>, typed: &str) -> Option<Problem> {
+        let (project, now) = (&self.session.workspace.project, self.session.now());
+        let path = project.target_of(&file.path, typed)?;
+        let position =
+            meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))?;
+        let ours = public_from(file, live, now)?;
+        let cause = match public_from(&self.loaded.articles[position], self.live_nth(position), now) {
+            Some(theirs) if theirs <= ours => return None,
+            Some(theirs) => format!("that is not public until {}", local_time(theirs)),
+            None => "that is not public".to_owned(),
+        };
+        let message = format!("the link `{typed}` leads to an article {cause}");
+        Some(Problem::error(
+            "link",
+            message,
+            "Publish that one no later than this one, or add the link once it is out.",
+        ))
+    }
+
     /// DEV's own anchor for a heading of another article, or the forge's page for any other file.
     fn better_link(&self, file: &Source, typed: &str, url: Option<&PublicUrl>) -> Option<(Mend, String)> {
-        let Workspace { repo, project } = &self.session.workspace;
+        let project = &self.session.workspace.project;
         let path = project.target_of(&file.path, typed).filter(|path| !path.is_empty())?;
         let address = match url {
             Some(PublicUrl::Known(address) | PublicUrl::Pending { stand_in: address, .. }) => {
                 address.split('#').next()?
             }
             _ => {
-                let forge = project.work_dir.join(&path).exists().then(|| Forge::of_repo(repo))??;
+                let forge = project.forge.as_ref().filter(|_| project.work_dir.join(&path).exists())?;
                 return Some((Mend::Link, forge.page(&path) + split_path(typed).1));
             }
         };
@@ -79,8 +104,7 @@ impl State<'_> {
         };
 
         if let Some(Foreign { author, base, .. }) = meanings(path).find_map(|path| self.foreign_at(&path)) {
-            let cause =
-                format!("leads to an article by {author}, and the ledger has no public address for it");
+            let cause = format!("leads to an article by {author}, and byline knows no public address for it");
             let hint = "Wait until they have published it with byline, or paste its address.";
             return base
                 .as_ref()
@@ -215,6 +239,15 @@ fn will_be_published(file: &Source, live: Option<&Live>) -> bool {
         Some(Value::Flag(published)) => *published,
         _ => live.is_some_and(|live| live.meta.published),
     }
+}
+
+/// When readers can first see the article, once its file is applied; `None` for a draft.
+pub(crate) fn public_from(file: &Source, live: Option<&Live>, now: Timestamp) -> Option<Timestamp> {
+    let on_dev = live.and_then(|live| live.meta.published_at);
+    let wanted = file.typed.get(Key::PublishedAt).map_or(on_dev, Value::as_time);
+    // A time that has passed can no longer be changed.
+    let time = on_dev.filter(|&time| time <= now).or(wanted);
+    will_be_published(file, live).then(|| time.map_or(now, |time| time.max(now)))
 }
 
 fn will_move(organization: Option<Value>, live: &Live) -> bool {

@@ -1,12 +1,14 @@
 //! Everything that a plan is made from: the files, which article each is, their bases and their live state.
 
 mod bases;
+mod images;
 mod in_file_terms;
 mod links;
 mod mends;
 mod offline;
 mod pairing;
 mod plan;
+mod probes;
 mod refresh;
 mod team;
 mod urls;
@@ -19,13 +21,17 @@ use std::{
 };
 
 pub use self::plan::PlanOptions;
-pub(crate) use self::{links::meanings, refresh::Refresh};
+pub(crate) use self::{
+    images::Consent,
+    links::{meanings, public_from},
+    refresh::Refresh,
+};
 use self::{team::Foreign, urls::Mending};
 use super::{apply::FileEdit, join, session::Session};
 use crate::{
     Error, ErrorKind, Problem, Result,
     content::{ArticleId, Live},
-    forem::Listing,
+    forem::{Listing, Probe},
     ledger::{BaseRecord, Ledger, Recorder},
     plan::Identity,
     source::{Handle, Loaded, Rendered, Selector},
@@ -53,6 +59,9 @@ pub struct State<'s> {
     /// Whether files say whose they are. Never set offline.
     names_authors: bool,
     mending: Mending,
+    pub consent: Consent,
+    /// What each address answered that was asked.
+    probes: HashMap<String, Probe>,
     /// Earlier live states that the files are to restore.
     pub restores: HashMap<ArticleId, Live>,
 }
@@ -97,6 +106,8 @@ impl<'s> State<'s> {
             foreign: Vec::new(),
             names_authors: false,
             mending: Mending::New,
+            consent: Consent::default(),
+            probes: HashMap::new(),
             restores: HashMap::new(),
         };
         state.identify()?;

@@ -3,8 +3,8 @@
 use super::{State, Tracked, refresh::Refresh};
 use crate::{content::Account, forem::Listing, ledger::Ledger, plan::Note};
 
-const NOT_LIVE: &str = "this plan is not live and cannot be applied: it compares the files with the ledger, \
-                        which knows nothing of later edits on DEV";
+const NOT_LIVE: &str = "this plan is not live and cannot be applied: it compares the files with the snapshots, \
+                        which know nothing of later edits on DEV";
 
 impl<'s> Refresh<'s> {
     /// Open intents stay open, since only the server can settle them.
@@ -30,6 +30,6 @@ impl State<'_> {
     /// An `id` that the ledger lacks is no error offline: the server may well have it.
     pub fn unrecorded(&self, Tracked { file, .. }: Tracked) -> Option<Note> {
         let id = file.source.id.filter(|id| !self.session.is_online() && !self.bases.contains_key(id))?;
-        Some(Note::new(file.path(), format!("not compared, since the ledger has no base for article {id}")))
+        Some(Note::new(file.path(), format!("not compared, since there is no snapshot of article {id}")))
     }
 }

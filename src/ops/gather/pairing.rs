@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{State, refresh::Refresh};
 use crate::{
     Problem, Result,
-    content::ArticleId,
+    content::{ArticleId, Live},
     ledger::{BaseRecord, Folder},
     plan::{Identity, Known, Note, identify, is_in_place, second_copies},
     source::{Document, Selection},
@@ -29,6 +29,7 @@ impl State<'_> {
                 recorded_bodies: &recorded_bodies,
                 forgotten: &forgotten,
                 damage,
+                template: self.session.workspace.project.template.as_deref(),
                 unreadable: &self.loaded.problems,
             };
             identify(files, &known, listing)
@@ -128,6 +129,29 @@ impl State<'_> {
             Note::new(path, message)
         };
         bases.filter(|base| only.selects(base.handles())).map(note).collect()
+    }
+
+    /// A note of the articles that have never had a file. It names none, since a draft's title is private.
+    pub fn fileless_note(&self, only: &Selection) -> Option<Note> {
+        let is_stranger = |live: &&Live| {
+            let id = live.id();
+            !self.claimants.contains_key(&id)
+                && !self.bases.contains_key(&id)
+                && !self.ledger().is_forgotten(id)
+        };
+        // A file that cannot be read or paired may be any of them.
+        let is_paired = self.identities.iter().all(|identity| identity.problem().is_none());
+        let is_certain =
+            only.is_empty() && is_paired && self.unreadable().is_empty() && self.refresh.damage.is_empty();
+        let fileless = Vec::from_iter(self.listing().iter().filter(|_| is_certain).filter(is_stranger));
+        let has_drafts = fileless.iter().any(|live| !live.meta.is_public(self.session.now()));
+        let command = if has_drafts { "byline import --drafts" } else { "byline import" };
+        let message = match fileless.len() {
+            0 => return None,
+            1 => format!("1 post on DEV has no file here; `{command}` saves it"),
+            count => format!("{count} posts on DEV have no file here; `{command}` saves them"),
+        };
+        Some(Note { path: None, message })
     }
 
     /// A warning for each file whose create DEV stored twice, since one request was held up.

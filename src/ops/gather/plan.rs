@@ -27,6 +27,17 @@ pub struct PlanOptions {
 
 impl State<'_> {
     pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
+        let mut plan = self.plan_unprobed(options)?;
+        while self.probe_images(&plan)? {
+            plan = self.plan_unprobed(options)?;
+        }
+        plan.problems.extend(self.unanswered(&plan));
+        plan.problems.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(plan)
+    }
+
+    /// Takes every image's public address on trust.
+    pub fn plan_unprobed(&mut self, options: &PlanOptions) -> Result<Plan> {
         self.ensure_matched(&options.only)?;
         self.ensure_matched(&options.overwrite)?;
         if options.mend {
@@ -35,7 +46,8 @@ impl State<'_> {
         let (only, overwrite) = (Selection::new(&options.only), Selection::new(&options.overwrite));
         let changed = self.choose_bases(&only)?;
         let config = &self.session.workspace.project.config.check;
-        let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, self.session.now());
+        let now = self.session.now();
+        let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, now);
         for tracked in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             let Tracked { file, identity, live } = tracked;
             // A folder speaks for drift in its files, but not for which article each one is.
@@ -75,8 +87,13 @@ impl State<'_> {
             resolve_organizations(reader, &mut plan)?;
         }
         plan.drop_unfulfilled();
+        plan.order_series(
+            &Vec::from_iter(self.tracked().map(|tracked| (tracked.file, tracked.live))),
+            config,
+            now,
+        );
+        plan.drop_unfulfilled();
         self.find_mistyped_addresses(&mut plan)?;
-        plan.problems.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(plan)
     }
 
@@ -92,6 +109,7 @@ impl State<'_> {
         let mut notes = self.refresh.notes.clone();
         notes.extend(self.skipped_note(only));
         notes.extend(self.missing_notes(only));
+        notes.extend(self.fileless_note(only));
         problems.extend(self.duplicate_warnings(only));
         for base in
             self.bases.values().filter(|base| self.loaded.skipped.binary_search(&base.origin.path).is_ok())

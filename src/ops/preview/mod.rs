@@ -83,7 +83,7 @@ impl Checkout {
         match Repo::discover(dir) {
             Ok(mut repo) => {
                 repo.is_offline = true;
-                Ok(Self::Repository(Session::offline(Workspace { repo, project }, host.clone()).into()))
+                Ok(Self::Repository(Session::offline(Workspace::new(repo, project), host.clone()).into()))
             }
             Err(error) if error.is_not_a_repository() => Ok(Self::Folder(project.into())),
             Err(error) => Err(error.into()),

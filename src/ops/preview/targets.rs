@@ -46,11 +46,10 @@ impl Articles<'_> {
 
     /// The image that the project's site or forge serves at `address`, or will once it is pushed.
     fn served_at(&self, address: &str) -> Option<String> {
-        let on_forge = || {
-            let Self::Recorded(state) = self else { return None };
-            state.session.workspace.own_image(address)
-        };
-        self.project().served_at(address).filter(|path| is_image_file(path)).or_else(on_forge)
+        self.project()
+            .served_at(address)
+            .filter(|path| is_image_file(path))
+            .or_else(|| self.project().own_image(address))
     }
 
     fn article_at(&self, path: &str, anchor: &str) -> Option<Target> {

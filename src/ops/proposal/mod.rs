@@ -31,6 +31,8 @@ pub struct Proposal {
     /// The one file that the proposal is about, even if it needs no change.
     pub subject: Option<String>,
     pub was_planned_here: bool,
+    /// Marks the commit as one that `publish` may push.
+    pub trailer: Option<String>,
 }
 
 impl Proposal {
@@ -51,6 +53,7 @@ impl State<'_> {
             edits: Vec::new(),
             subject,
             was_planned_here: true,
+            trailer: None,
         })
     }
 
@@ -77,6 +80,7 @@ impl State<'_> {
             edits: Vec::new(),
             subject: None,
             was_planned_here,
+            trailer: None,
         })
     }
 
@@ -128,6 +132,11 @@ impl State<'_> {
         let subject = if let [edit] = &edits[..] { Some(edit.path.clone()) } else { None };
         edits.retain(|edit| edit.old.as_ref() != Some(&edit.new) || new_paths.contains(&edit.path));
 
+        Ok(Proposal { subject, ..self.propose_edits(plan, edits, reason)? })
+    }
+
+    /// `plan` was made as if the files had their `edits`.
+    pub fn propose_edits(&self, plan: Plan, edits: Vec<FileEdit>, reason: Reason) -> Result<Proposal> {
         // Until byline's own commit holds such a text, no checkout has seen it, not even this one.
         let committed: HashSet<_> =
             edits.iter().filter(|edit| edit.is_committed).map(|edit| &edit.path).collect();
@@ -141,7 +150,7 @@ impl State<'_> {
                 }
             }
         });
-        Ok(Proposal { plan, steps, edits, subject, was_planned_here: true })
+        Ok(Proposal { plan, steps, edits, subject: None, was_planned_here: true, trailer: None })
     }
 
     /// Fails if the file holds text that neither git nor the ledger has.

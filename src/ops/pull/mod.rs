@@ -62,7 +62,7 @@ pub fn pull(session: &Session, options: &PullOptions) -> Result<Pulled> {
     let changed = state.choose_bases(&only)?;
     let is_selected = |path: &str| only.selects(Handle::of_file(path));
     let problems = state.unreadable().iter().filter(|problem| is_selected(&problem.path)).cloned().collect();
-    let notes = Vec::from_iter(state.skipped_note(&only));
+    let notes = state.skipped_note(&only).into_iter().chain(state.fileless_note(&only)).collect();
     let mut pulled = Pulled { problems, notes, ..Pulled::default() };
     for tracked in state.tracked().filter(|tracked| only.selects(tracked.handles())) {
         match (tracked.identity, tracked.live) {

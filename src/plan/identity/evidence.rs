@@ -169,7 +169,11 @@ pub(crate) fn pairs<'a>(
     let similarity = Similarity::new(
         open.iter().map(|&file| &*files[file].typed.body),
         compared.iter().map(|article| article.bodies(known)),
-        others.iter().filter_map(|article| article.live.map(body_of)),
+        // What three articles have is left out.
+        others
+            .iter()
+            .filter_map(|article| article.live.map(body_of))
+            .chain([known.template; 3].into_iter().flatten()),
     );
     let copies = super::duplicates::second_copies(listing);
 

@@ -54,6 +54,8 @@ pub(crate) struct Known<'a> {
     /// For every other base, the bodies that its file has had.
     pub recorded_bodies: &'a HashMap<ArticleId, Vec<String>>,
     pub forgotten: &'a HashSet<ArticleId>,
+    /// The text that new files start from, which therefore tells no two apart.
+    pub template: Option<&'a str>,
     pub damage: &'a [Damage],
     /// Files that cannot be read, and so may still be the articles recorded at their paths.
     pub unreadable: &'a [Problem],

@@ -5,10 +5,11 @@ use std::{
     thread,
 };
 
+use crate::source::Project;
 use crate::{
     Result,
     content::{Content, Reference, split_path},
-    forem::{Download, Downloader},
+    forem::{Download, Web},
     ledger::Image,
     ops::join,
     plan::Note,
@@ -28,25 +29,22 @@ pub(crate) struct Backup {
     pub notes: Vec<Note>,
 }
 
+pub(crate) fn is_on_web(project: &Project, found: &Reference) -> bool {
+    let is_here = project.own_image(found.address).is_some_and(|path| project.work_dir.join(path).is_file());
+    found.is_image && ["http://", "https://"].iter().any(|web| found.address.starts_with(web)) && !is_here
+}
+
 /// Saves the images of `content`, which is to be the article at `path`.
-pub(crate) fn back_up(
-    workspace: &Workspace,
-    downloader: &Downloader,
-    path: &str,
-    content: &Content,
-) -> Result<Backup> {
+pub(crate) fn back_up(workspace: &Workspace, web: &Web, path: &str, content: &Content) -> Result<Backup> {
     let Workspace { repo, project } = workspace;
-    let is_on_web = |found: &Reference| {
-        found.is_image && ["http://", "https://"].iter().any(|web| found.address.starts_with(web))
-    };
-    let found = content.references(is_on_web);
+    let found = content.references(|found| is_on_web(project, found));
     let addresses = Vec::from_iter(found.iter().map(|found| found.address).collect::<BTreeSet<_>>());
     let (mut images, mut paths, mut notes) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     for batch in addresses.chunks(AT_ONCE) {
         let downloads: Vec<_> = thread::scope(|scope| {
             let started: Vec<_> = batch
                 .iter()
-                .map(|address| scope.spawn(|| downloader.image(&address.replace("&amp;", "&"))))
+                .map(|address| scope.spawn(|| web.image(&address.replace("&amp;", "&"))))
                 .collect();
             started.into_iter().map(join).collect()
         });

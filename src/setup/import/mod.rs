@@ -8,15 +8,19 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::images::{Backup, back_up};
+use self::images::{Backup, back_up, is_on_web};
 use crate::{
     Error, Problem, Result,
     content::{ArticleId, Live},
-    forem::Downloader,
+    forem::Web,
     ledger::Reason,
     ops::{ApplyOptions, Session, State, apply, clean_content, file_text},
     plan::{Agreed, FileVersion, Note, Plan},
     source::{Handle, Selection, Selector},
+};
+use crate::{
+    content::{Key, Part},
+    ledger::Folder,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -65,7 +69,7 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
     let mut plan = state.empty_plan();
 
     let managed = state.managed_ids();
-    let downloader = options.images.then(Downloader::new).transpose()?;
+    let web = options.images.then(|| Web::beside(&session.host)).transpose()?;
     let mut renderer = state.renderer();
     let namer = project.namer()?;
     report.notes.extend(state.skipped_note(&Selection::default()));
@@ -73,6 +77,12 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
     for live in wanted(state, options, now)? {
         if managed.contains(&live.id()) {
             report.already_managed += 1;
+            // A file that was written by hand keeps its addresses, unless it is named.
+            if let Some(web) =
+                web.as_ref().filter(|_| !options.articles.is_empty() || was_imported(state, live.id()))
+            {
+                plan.agreements.extend(save_images_of(state, web, live, report)?);
+            }
         } else if !options.drafts && !live.meta.is_public(now) {
             report.drafts_skipped += 1;
         } else if let Some(Problem { message, hint, .. }) = session.leaked_key(live) {
@@ -84,8 +94,8 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
     for live in chosen {
         let date = live.meta.published_at.unwrap_or(now);
         let (path, content) = (namer.free_path(&live.meta.title, date)?, clean_content(live, now));
-        let Backup { content, images, notes } = match &downloader {
-            Some(downloader) => back_up(&session.workspace, downloader, &path, &content)?,
+        let Backup { content, images, notes } = match &web {
+            Some(web) => back_up(&session.workspace, web, &path, &content)?,
             None => Backup { content, ..Backup::default() },
         };
         report.images += images.len();
@@ -98,6 +108,47 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
         report.imported.push(ImportedFile { id: live.id(), path, title: live.meta.title.clone() });
     }
     Ok(plan)
+}
+
+fn was_imported(state: &State, id: ArticleId) -> bool {
+    let ledger = state.ledger();
+    ledger
+        .names(Folder::Article(id))
+        .any(|name| ledger.record(name).is_ok_and(|record| record.origin.reason == Reason::Import))
+}
+
+/// Saves the images of an article that has a file already, and puts their paths into that.
+fn save_images_of(state: &State, web: &Web, live: &Live, report: &mut Imported) -> Result<Option<Agreed>> {
+    let workspace = &state.session.workspace;
+    let Some(file) = state.path_of(live.id()).and_then(|path| Some(state.tracked_at(path)?.file)) else {
+        return Ok(None);
+    };
+    let (source, path) = (&file.source, file.path());
+    if source.typed.references(|found| is_on_web(&workspace.project, found)).is_empty() {
+        return Ok(None);
+    }
+    // Only a snapshot of the two agreeing can say which address each saved image has.
+    if !state.differences(&file.content, live).is_empty() {
+        report.notes.push(Note::new(
+            path,
+            "its images were not saved, since it differs from DEV; apply or pull first",
+        ));
+        return Ok(None);
+    }
+    let Backup { content, mut images, notes } = back_up(workspace, web, path, &source.typed)?;
+    report.images += images.len();
+    report.notes.extend(notes);
+    if images.is_empty() {
+        return Ok(None);
+    }
+    let cover = Part::Field(Key::CoverImage);
+    let has_new_cover = content.get(Key::CoverImage) != source.typed.get(Key::CoverImage);
+    let patch = content.pick(&Vec::from_iter([Part::Body].into_iter().chain(has_new_cover.then_some(cover))));
+    let document = source.edit(source.document.clone(), &patch).map_err(|problem| problem.in_file(path))?;
+    workspace.project.rewrite(path, source.text(), document.text())?;
+    images.extend(file.images.clone());
+    let file = state.renderer().render_text(path, document.text(), live, &images)?;
+    Ok(file.map(|file| Agreed { file: FileVersion::new(&file), target: state.target(live) }))
 }
 
 fn wanted<'a>(state: &'a State, options: &ImportOptions, now: Timestamp) -> Result<Vec<&'a Live>> {

@@ -188,6 +188,17 @@ impl Document {
         self.spliced(self.block.clone(), &block)
     }
 
+    /// The document with `name` set to a number, on a new line.
+    pub fn with_number(&self, name: &str, number: u64) -> Result<Self, Problem> {
+        let document = self.with(name, None)?;
+        let Range { start, end } = document.block;
+        match self.is_toml {
+            // Below a table's heading it would belong to that table.
+            true => document.spliced(start..start, &format!("{name} = {number}\n")),
+            false => document.spliced(end..end, &format!("{name}: {number}\n")),
+        }
+    }
+
     /// The lines of the table `name`, which is the entry at `index` if there is one, with `key` edited.
     fn table_with(
         &self,

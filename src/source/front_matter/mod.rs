@@ -6,6 +6,7 @@ pub(crate) mod page;
 mod reader;
 
 pub use self::document::Document;
+pub(crate) use self::reader::ID_KEYS;
 pub(crate) use self::{
     page::{PageFields, SiteKeys},
     reader::KeyReader,

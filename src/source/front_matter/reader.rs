@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Where tools keep an article's number. The first that has one counts.
-const ID_KEYS: [&str; 3] = ["devto.id", "devto_id", "devtoId"];
+pub(crate) const ID_KEYS: [&str; 3] = ["devto.id", "devto_id", "devtoId"];
 
 /// Reads keys, and collects every problem instead of stopping at the first.
 pub(crate) struct KeyReader<'a> {

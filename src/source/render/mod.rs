@@ -98,7 +98,7 @@ impl Project {
         resolve: impl FnMut(&Reference) -> Result<Resolution>,
     ) -> Result<Rendered> {
         let mut setting = Setting::new(self, source, held);
-        let mut file = Rendered::with_paths(source, &setting).with_urls(resolve)?;
+        let mut file = Rendered::with_paths(source, &setting).with_urls(self, resolve)?;
         setting.better.clone_from(&file.better);
         file.mend(&setting);
         Ok(file)
@@ -201,10 +201,14 @@ impl Rendered {
         sources.map(|at| in_file.partition_point(|&start| start <= at)).collect()
     }
 
-    fn with_urls(mut self, mut resolve: impl FnMut(&Reference) -> Result<Resolution>) -> Result<Self> {
+    fn with_urls(
+        mut self,
+        project: &Project,
+        mut resolve: impl FnMut(&Reference) -> Result<Resolution>,
+    ) -> Result<Self> {
         let content = self.content.clone();
         let mut body = Rewriter::new(&content.body);
-        for found in content.references(|found| is_local(found.address)) {
+        for found in content.references(|found| project.is_ours(found)) {
             let Resolution { url, problem, better } = resolve(&found)?;
             let address = url.map(|url| self.keep_track_of(url));
             self.better.extend(

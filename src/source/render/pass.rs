@@ -86,8 +86,10 @@ impl Pass {
             (Self::Unwrap, _) => unwrap::join_lines(&mut body),
             // Without the ledger, only the places of the addresses are known.
             (Self::Urls, _) => {
-                let is_left_to_us = |found: &Reference| page.is_none_or(|page| page.on_site(found).is_none());
-                for found in references(text, |found| is_local(found.address) && is_left_to_us(found)) {
+                let is_on_site = |found: &Reference| {
+                    is_local(found.address) && page.is_some_and(|page| page.on_site(found).is_some())
+                };
+                for found in references(text, |found| setting.project.is_ours(found) && !is_on_site(found)) {
                     body.put(found.span, Ok(found.address.to_owned()));
                 }
             }

@@ -176,3 +176,21 @@ fn apply_plan_writes_the_named_files_as_they_were_planned() {
         assert_eq!(blog.planned(), ["create articles/mine.md"]);
     }
 }
+
+#[test]
+fn an_upload_needs_a_preview_even_for_a_draft_and_is_bound_to_its_bytes() {
+    let blog = Blog::new();
+    blog.write(KNOTS, crate::blog::article("title: Knots", "Tie it."));
+    blog.write("articles/a.png", "one");
+    blog.commit();
+    blog.apply();
+    let (agent, update) = (Agent::of(&blog), json!({ "article_id": 1, "body_markdown": "![A](a.png)" }));
+    let preview = agent.update(&update);
+    assert!(preview.to_string().contains("DEV keeps an upload for good") && blog.site.images().is_empty());
+    blog.write("articles/a.png", "two");
+    let second = agent.update(&preview.confirming(&update));
+    assert!(second.to_string().contains("\"stale\"") && blog.site.images().is_empty());
+    agent.update(&second.confirming(&update));
+    assert_eq!(blog.site.images()[0].bytes, b"two");
+    blog.assert_settled();
+}

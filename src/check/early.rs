@@ -1,0 +1,62 @@
+//! Keys that say "not yet" to a site or to another tool, and that DEV would ignore.
+
+use super::{Occasion, Subject, findings::Findings};
+use crate::{
+    Problem, Severity,
+    content::{DATE_KEYS, Entry, Key, Value, parse_date},
+};
+
+/// Names for the time of publication, without punctuation.
+const TIME_KEYS: &str = "publishat publishon publishtime publisheddate publishedon publicationdate schedule scheduled \
+    scheduleat scheduledat scheduledfor scheduledate releasedate";
+
+pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &mut Findings) {
+    let content = &file.content;
+    let severity = match occasion {
+        _ if !content.is_published() => return,
+        Occasion::Update(_, live) if live.meta.published_at.is_some_and(|time| time <= now) => return,
+        Occasion::Update(write, live)
+            if live.meta.published && !write.fields.contains_key(&Key::PublishedAt) =>
+        {
+            return;
+        }
+        // The article may have been out for years.
+        Occasion::Offline => Severity::Warning,
+        Occasion::Create(_) | Occasion::Update(..) => Severity::Error,
+    };
+    let is_scheduled = content.get(Key::PublishedAt).and_then(Value::as_time).is_some();
+    for Entry { key, value, .. } in
+        file.source.document.entries().iter().filter(|entry| !entry.value.is_empty())
+    {
+        let time = || value.text().and_then(|text| parse_date(text.trim()));
+        let is_early = match key.as_str() {
+            _ if is_scheduled || value.flag() == Some(false) => false,
+            date if DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(date)) => {
+                time().is_some_and(|time| time > now)
+            }
+            other => means_the_time(other) && time().is_none_or(|time| time > now),
+        };
+        let (message, hint) = if key.eq_ignore_ascii_case("draft") && value.flag() == Some(true) {
+            (
+                format!("`{key}` says that it is a draft, and DEV would publish it"),
+                "Remove that line, or write `published: false`.",
+            )
+        } else if is_early {
+            let hint = "To schedule it, write `published_at: 2030-01-31 09:00 +0100`. To publish now, remove this line.";
+            (format!("DEV does not read `{key}`, and would publish the article at once"), hint)
+        } else {
+            continue;
+        };
+        findings.at_key(key, Problem { severity, ..Problem::error("early", message, hint) });
+    }
+}
+
+fn means_the_time(key: &str) -> bool {
+    let letters = key.to_lowercase().replace(['_', '-', ' '], "");
+    let is_near =
+        |name: &str| name.len().abs_diff(letters.len()) <= 1 && strsim::osa_distance(name, &letters) <= 1;
+    !key.eq_ignore_ascii_case(Key::PublishedAt.name())
+        && (is_near("publishedat")
+            || is_near("publishdate")
+            || TIME_KEYS.split(' ').any(|name| name == letters))
+}

@@ -1,0 +1,37 @@
+//! What `publish` will do in git, and what it did.
+
+use super::terminal::{PLAIN, Terminal, YELLOW};
+use crate::ops::{Publication, Published};
+
+impl Terminal {
+    pub(crate) fn publication(self, publication: &Publication) -> String {
+        let Publication { commits, unpushed_images, push, .. } = publication;
+        let line = |style, text: String| self.paint(style, text) + "\n";
+        let mut text = String::new();
+        if !commits.is_empty() {
+            text += &line(PLAIN, format!("To commit: {}.", commits.join(", ")));
+        }
+        text += &match push {
+            Some(Ok(branch)) => line(PLAIN, format!("To push: those commits alone, to {branch}.")),
+            Some(Err(hold)) => line(PLAIN, format!("The text will not be pushed, since {hold}.")),
+            None => String::new(),
+        };
+        if !unpushed_images.is_empty() {
+            let images = Vec::from_iter(unpushed_images.iter().map(String::as_str)).join(", ");
+            text += &line(PLAIN, format!("These images need a push first: {images}."));
+            text += &line(
+                YELLOW,
+                "Any that is then not public is uploaded to DEV, which cannot be undone.".to_owned(),
+            );
+        }
+        text
+    }
+
+    pub(crate) fn pushed(self, published: &Published) -> String {
+        match &published.push {
+            Some(Ok(branch)) => self.note(&format!("pushed to {branch}")),
+            Some(Err(hold)) => self.note(&format!("the commits are left for `git push`, since {hold}")),
+            None => String::new(),
+        }
+    }
+}
