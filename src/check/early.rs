@@ -1,9 +1,12 @@
 //! Keys that say "not yet" to a site or to another tool, and that DEV would ignore.
 
+use jiff::tz::TimeZone;
+
 use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem, Severity,
     content::{DATE_KEYS, Entry, Key, Value, parse_date},
+    text::pattern,
 };
 
 /// Names for the time of publication, without punctuation.
@@ -28,13 +31,17 @@ pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &m
     for Entry { key, value, .. } in
         file.source.document.entries().iter().filter(|entry| !entry.value.is_empty())
     {
-        let time = || value.text().and_then(|text| parse_date(text.trim()));
-        let is_early = match key.as_str() {
-            _ if is_scheduled || value.flag() == Some(false) => false,
-            date if DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(date)) => {
-                time().is_some_and(|time| time > now)
-            }
-            other => means_the_time(other) && time().is_none_or(|time| time > now),
+        let text = value.text().unwrap_or_default().trim();
+        // Of a time that cannot be read, the year may still tell.
+        let year =
+            pattern!(r"(?-u)\b[12][0-9]{3}\b").find(text).and_then(|year| year.as_str().parse::<i16>().ok());
+        let years_ahead = year.map(|year| year - now.to_zoned_datetime(TimeZone::UTC).year());
+        let is_date = DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key));
+        let is_early = match (parse_date(text), years_ahead) {
+            _ if is_scheduled || value.flag() == Some(false) || !(is_date || means_the_time(key)) => false,
+            (Some(time), _) => time > now,
+            (None, Some(years)) => years >= i16::from(is_date),
+            (None, None) => key.to_lowercase().ends_with("at"),
         };
         let (message, hint) = if key.eq_ignore_ascii_case("draft") && value.flag() == Some(true) {
             (

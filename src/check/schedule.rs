@@ -16,7 +16,8 @@ pub(crate) fn check(subject: &Subject, findings: &mut Findings) {
     let ahead = time.duration_since(subject.now);
     let problem = if ahead > FIVE_YEARS {
         let message = "DEV ignores a time more than five years ahead, and publishes without waiting";
-        Problem::warning("published-at", message, "Give an earlier time, or keep the article a draft.")
+        let problem = if subject.file.content.is_published() { Problem::error } else { Problem::warning };
+        problem("published-at", message, "Give an earlier time, or keep the article a draft.")
     } else if ahead < -GRACE && refuses_the_past(subject) {
         let hint = "Give a time to come, or remove the key and DEV takes the moment of publication.";
         Problem::error("published-at", "DEV refuses a time more than 15 minutes in the past", hint)

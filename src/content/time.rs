@@ -6,6 +6,8 @@ use jiff::{
     civil::{Date, Time},
 };
 
+use crate::text::pattern;
+
 /// Where sites and other tools keep the date of an article.
 pub(crate) const DATE_KEYS: [&str; 4] = ["date", "publishDate", "pubDate", "pubDatetime"];
 
@@ -46,16 +48,34 @@ pub(crate) fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(TimeZone::system()).strftime(form).to_string()
 }
 
-/// The day that `text` starts with.
+/// The day that `text` starts with, as `2030-01-31`, `January 31, 2030` or `31 Jan 2030`.
 pub(crate) fn day_of(text: &str) -> Option<Date> {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
-    let year = numbers.next().filter(|year| year.len() == 4)?.parse().ok()?;
-    Date::new(year, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
+    let in_numbers = || {
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+        let year = numbers.next().filter(|year| year.len() == 4)?.parse().ok()?;
+        Date::new(year, numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?).ok()
+    };
+    in_numbers().or_else(|| {
+        let words = pattern!(r"(?i-u)^(?:[a-z]+,? )?(?:([0-9]{1,2})[a-z]{0,2} ([a-z]{3})[a-z]*|([a-z]{3})[a-z]*\.? ([0-9]{1,2})[a-z]{0,2}),? ([0-9]{4})");
+        let mut spelt = String::new();
+        words.captures(text)?.expand("$1$4 $2$3 $5", &mut spelt);
+        Date::strptime("%d %b %Y", spelt).ok()
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_day_may_be_in_words() {
+        for text in
+            ["2030/7/8 9:00", "Jul 08 2030", "July 8th, 2030", "8 JULY 2030", "Mon, 08 Jul 2030 09:00:00 GMT"]
+        {
+            assert_eq!(day_of(text), Some(jiff::civil::date(2030, 7, 8)), "{text}");
+        }
+        assert_eq!(["07/08/2030", "Spring 2030", "top 10 2030"].map(day_of), [None; 3]);
+    }
 
     #[test]
     fn a_time_needs_its_zone() {

@@ -13,7 +13,11 @@ impl Repo {
     /// `None` without a remote, and on a detached HEAD.
     pub fn push_target(&self) -> Option<Upstream> {
         // A branch that was started from `origin/main` follows it, and is still not to be pushed there.
-        Some(Upstream { remote: self.default_remote()?, branch: self.branch()? })
+        let branch = self.branch()?;
+        let for_pushes = self
+            .setting(&format!("branch.{branch}.pushRemote"))
+            .or_else(|| self.setting("remote.pushDefault"));
+        Some(Upstream { remote: for_pushes.or_else(|| self.default_remote())?, branch })
     }
 
     /// The message of each commit that a push would add to the remote's branch, as far as this clone knows.

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::{Action, Effect, Note, Plan, series::sort_parts};
+use super::{
+    Action, Effect, Note, Plan,
+    series::{is_numbered, sort_parts},
+};
 use crate::{
     Problem,
     check::silenced,
@@ -113,12 +116,17 @@ impl<'a> Coming<'a> {
         times: &HashMap<String, Timestamp>,
         now: Timestamp,
     ) -> Result<Vec<&'a str>, Vec<Problem>> {
-        let mut parts =
-            Vec::from_iter(self.parts.iter().copied().filter(|part| times.contains_key(part.path())));
-        let time = |part: &&Rendered| times[part.path()];
+        let time = |part: &&Rendered| {
+            times.get(part.path()).copied().or_else(|| scheduled(part).filter(|&time| time > now))
+        };
+        // A part that was scheduled earlier counts where one of these would share its time.
+        let taken: HashSet<_> = times.values().copied().map(Some).collect();
+        let mut parts = Vec::from_iter(self.parts.iter().copied().filter(|part| taken.contains(&time(part))));
         parts.sort_by_key(time);
-        for together in parts.chunk_by_mut(|a, b| time(a) == time(b)).filter(|together| together.len() > 1) {
-            let (cause, hint) = match time(&together[0]) == now {
+        for together in parts.chunk_by_mut(|a, b| time(a) == time(b)).filter(|together| {
+            together.len() > 1 && together.iter().any(|part| times.contains_key(part.path()))
+        }) {
+            let (cause, hint) = match time(&together[0]) == Some(now) {
                 true if sort_parts(together) => continue,
                 true => ("nothing says in which order", NUMBER_THEM),
                 false => ("DEV would show them in any order", "Schedule them at least a second apart."),
@@ -131,23 +139,24 @@ impl<'a> Coming<'a> {
             let going = self.parts.iter().filter(|part| times.contains_key(part.path()));
             return Err(going.map(|part| at_series(part, Problem::error(RULE, &message, hint))).collect());
         }
-        Ok(parts.into_iter().map(Rendered::path).collect())
+        Ok(parts.into_iter().map(Rendered::path).filter(|path| times.contains_key(*path)).collect())
     }
 
     /// A problem for each part that goes out before an earlier one. It is an error where that one was to go out too.
     fn overtaken(mut self, times: &HashMap<String, Timestamp>, blocked: &HashSet<String>) -> Vec<Problem> {
         let mut problems = Vec::new();
         if !sort_parts(&mut self.parts) {
+            self.parts.retain(|part| is_numbered(part));
+        }
+        if !sort_parts(&mut self.parts) {
             return problems;
         }
         // Of the parts so far, the one that goes out last.
         let mut latest: Option<(Timestamp, &Rendered)> = None;
         for part in self.parts {
-            let scheduled =
-                || part.content.get(Key::PublishedAt)?.as_time().filter(|_| part.content.is_published());
             let is_stuck =
-                blocked.contains(part.path()) && part.content.is_published() && scheduled().is_none();
-            let time = times.get(part.path()).copied().or_else(scheduled).unwrap_or(Timestamp::MAX);
+                blocked.contains(part.path()) && part.content.is_published() && scheduled(part).is_none();
+            let time = times.get(part.path()).copied().or_else(|| scheduled(part)).unwrap_or(Timestamp::MAX);
             match latest {
                 Some((before, earlier)) if before > time && times.contains_key(part.path()) => {
                     let message = format!(
@@ -168,6 +177,10 @@ impl<'a> Coming<'a> {
         }
         problems
     }
+}
+
+fn scheduled(part: &Rendered) -> Option<Timestamp> {
+    part.content.get(Key::PublishedAt)?.as_time().filter(|_| part.content.is_published())
 }
 
 fn at_series(file: &Rendered, problem: Problem) -> Problem {

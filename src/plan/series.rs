@@ -12,7 +12,7 @@ type Clue = fn(&Rendered) -> Option<Vec<i64>>;
 
 /// What may place a part among the others, most telling first.
 const CLUES: [Clue; 7] = [
-    |file| Some(vec![typed(file, ORDER_KEY)?.parse().ok()?]),
+    |file| Some(vec![(typed(file, ORDER_KEY)?.parse::<f64>().ok()? * 1e6) as i64]),
     |file| Some(vec![time_of(file)?]),
     |file| part_number(file.content.title()),
     |file| part_number(file.path()),
@@ -28,6 +28,12 @@ pub(crate) fn sort_parts(parts: &mut [&Rendered]) -> bool {
     let place = |part: &&Rendered| Vec::from_iter(shared.iter().map(|clue| clue(part)));
     parts.sort_by_cached_key(place);
     parts.windows(2).all(|pair| place(&pair[0]) != place(&pair[1]))
+}
+
+/// Whether anything but a date or a stray number places the part.
+pub(super) fn is_numbered(file: &Rendered) -> bool {
+    typed(file, ORDER_KEY).is_some()
+        || part_number(file.content.title()).or_else(|| part_number(file.path())).is_some()
 }
 
 fn typed<'f>(file: &'f Rendered, key: &str) -> Option<&'f str> {
@@ -75,6 +81,7 @@ mod tests {
     fn the_most_telling_clue_that_all_parts_have_decides() {
         for parts in [
             [("a.md", "title: Part 1\nseries_order: 10"), ("b.md", "title: Part 2\nseries_order: 9")],
+            [("a.md", "title: Part 1\nseries_order: 3"), ("b.md", "title: Part 2\nseries_order: 1.5")],
             [("a.md", "title: Part 1\ndate: 2020-02-01"), ("b.md", "title: Part 2\ndate: 2020-01-31 23:00")],
             [
                 ("a.md", "title: A\ndate: 2020-02-01"),

@@ -8,6 +8,10 @@ fn in_days(days: i64) -> String {
     (Timestamp::now() + SignedDuration::from_hours(24 * days)).strftime("%F %H:%M +0000").to_string()
 }
 
+pub(crate) fn next_month() -> String {
+    format!("{}T09:00Z", &in_days(30)[..10])
+}
+
 #[test]
 fn a_key_that_says_not_yet_blocks_the_first_publication_only() {
     let (blog, later) = (Blog::new(), in_days(30));
@@ -69,4 +73,20 @@ fn a_link_must_not_be_public_before_its_target() {
     }
     write("source", 11, "See [that](target.md).");
     blog.apply();
+}
+
+#[test]
+fn a_time_in_words_is_judged_by_what_it_says() {
+    let blog = Blog::new();
+    for (line, code) in [
+        ("pubDate: 'Jul 08 2999'", 1),
+        ("date: 08/07/2999", 1),
+        ("publish_at: tomorrow", 1),
+        ("publish_date: 3 March 2020", 2),
+        ("release_date: Spring 1999", 2),
+        ("published_on: Medium", 2),
+    ] {
+        blog.write(KNOTS, article(&format!("title: Knots\npublished: true\n{line}"), "Tie it."));
+        blog.byline("plan --detailed-exitcode").exits(code);
+    }
 }

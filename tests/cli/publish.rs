@@ -7,6 +7,7 @@ use insta::assert_snapshot;
 
 use crate::{
     blog::{Blog, KNOTS, Output, Style, article},
+    early::next_month,
     trouble::{at_request, origin_of, run_while},
     web::Web,
 };
@@ -244,15 +245,15 @@ fn a_scheduled_post_gets_the_local_offset_and_only_its_images_are_pushed() {
     publish(&["--at", &format!("{year}-01-31 09:00")])
         .says(&format!("(scheduled for {year}-01-31 09:00 +0530)"))
         .says("1 to schedule")
-        .says("a push would show a scheduled post before its time");
+        .says("a push could show a scheduled post before its time");
     assert!(blog.read(KNOTS).contains(&format!("{year}-01-31 09:00 +0530")));
     assert_eq!(blog.only_article().published_at.unwrap().to_string(), format!("{year}-01-31T03:30:00Z"));
 
     // Neither a new image nor another post takes its text along.
     blog.write("articles/shot.png", "better");
-    publish(&[]);
+    publish(&[]).says("To publish it now, remove its `published_at`");
     blog.write("articles/sails.md", article("title: Sails", "Hoist them."));
-    blog.byline("publish sails --yes").exits(0).says("other commits would go along");
+    blog.byline("publish sails --yes").exits(0).says("a push could show a scheduled post");
     let pushed = origin.unwrap().git("log -p main");
     assert!(pushed.contains("articles/shot.png") && !pushed.contains("Tie it") && !pushed.contains("Knots"));
     blog.assert_settled();
@@ -315,4 +316,56 @@ fn a_sites_page_gets_the_keys_of_its_site() {
             .starts_with("+++\ndevto_id = 1\ntitle = \"Knots\"\ndraft = false\n")
     );
     blog.assert_settled();
+}
+
+#[test]
+fn while_a_scheduled_post_waits_for_its_push_images_are_uploaded() {
+    let (blog, origin) = written(Hosting::OnGitHub);
+    blog.write("articles/sails.md", article("title: Sails", "Hoist them."));
+    blog.byline("publish sails --yes --at 2999-01-01T09:00").exits(1).says("five years");
+    blog.byline(&format!("publish sails --yes --at {}", next_month())).exits(0);
+    blog.byline(PUBLISH).exits(0).says("2 images to upload").says("a push could show a scheduled post");
+    assert!(!origin.unwrap().git("log -p main").contains("Hoist"));
+    blog.assert_settled();
+}
+
+#[test]
+fn what_the_writer_took_out_after_a_first_try_is_not_pushed() {
+    let (blog, origin) = written(Hosting::OnGitHub);
+    blog.write("articles/shot.png", "SECRET");
+    blog.byline("publish knots --yes --no-push").exits(1).says("byline commits them and stops");
+    blog.write("articles/shot.png", "shot");
+    blog.byline(PUBLISH).exits(1).says("an earlier `publish` committed other text or images");
+    assert!(!origin.unwrap().git("log -p main").contains("SECRET"));
+
+    let (blog, origin) = written(Hosting::Private);
+    blog.replace(KNOTS, "Tie it.", "Tie it. SECRET");
+    blog.site.set_uploads(Uploads::AnHour(1));
+    blog.byline(PUBLISH).exits(1);
+    blog.replace(KNOTS, " SECRET", "");
+    blog.site.set_uploads(Uploads::Unlimited);
+    blog.byline(PUBLISH).exits(0).says("an earlier `publish` committed other text or images");
+    assert!(!origin.unwrap().git("log -p main").contains("SECRET"));
+    blog.assert_settled();
+}
+
+#[test]
+fn an_image_is_not_uploaded_for_want_of_a_push() {
+    let (blog, _origin) = written(Hosting::Public);
+    blog.byline("publish knots --yes --no-push").exits(1).says("not pushed, since you said --no-push");
+    assert!(blog.site.images().is_empty() && blog.writes().is_empty());
+}
+
+#[test]
+fn the_push_goes_where_git_would_send_it() {
+    let (blog, origin) = written(Hosting::NoRemote);
+    blog.git("init -q --bare ../mine.git");
+    blog.git("commit -q --allow-empty -m First");
+    for remote in ["origin", "mine"] {
+        blog.git(&format!("remote add {remote} ../mine.git"));
+    }
+    blog.git("push -q mine main");
+    blog.git("config remote.pushDefault mine");
+    blog.byline(PUBLISH).exits(0).says("pushed to mine/main");
+    assert_published(&blog, origin.as_ref(), Hosting::NoRemote);
 }

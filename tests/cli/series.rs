@@ -67,6 +67,7 @@ fn no_part_overtakes_one_that_failed() {
 fn a_part_that_goes_out_before_an_earlier_draft_is_warned_of() {
     let blog = Blog::new();
     write_parts(&blog, false, &PARTS);
+    write_parts(&blog, false, &[("outro", "title: Outro")]);
     blog.byline("publish b --yes").exits(0).says("warning[series]: it would stand before articles/c.md");
 }
 
@@ -102,4 +103,15 @@ fn a_name_that_differs_in_case_or_spacing_is_warned_of() {
     blog.apply();
     blog.write("articles/b.md", article("title: B\nseries: rope  Work", "Two."));
     blog.byline("plan").exits(0).says("DEV takes \"rope  Work\" and \"Rope work\" for two series");
+}
+
+#[test]
+fn parts_that_link_to_each_other_can_be_scheduled_together_and_no_later_one_shares_their_time() {
+    let blog = Blog::new();
+    write_parts(&blog, false, &PARTS);
+    let at = crate::early::next_month();
+    blog.replace("articles/c.md", "All about", "[Next](b.md), all about");
+    blog.byline(&format!("publish b c --yes --at {at}")).exits(0);
+    blog.byline(&format!("publish a --yes --at {at}")).exits(1).says("DEV would show them in any order");
+    blog.apply();
 }

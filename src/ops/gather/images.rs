@@ -37,6 +37,11 @@ impl Obstacles {
         first
     }
 
+    fn add_unpushed(&mut self, path: &str) -> Option<Problem> {
+        let hint = "Commit it and run `git push`, or let `byline publish` do both.";
+        self.add(path, "is not pushed yet, so DEV could not load it", hint)
+    }
+
     pub(super) fn explain(self, problems: &mut [Problem]) {
         let Some(problem) = problems.iter_mut().find(|problem| problem.rule == RULE) else { return };
         let causes =
@@ -114,14 +119,9 @@ impl Renderer<'_> {
             || project.address_on_site(file, path).map(|page| format!("{page}?v={}", version_of(blob)));
         let public = match self.images.new_url(path, blob)? {
             NewUrl::Ready(address) => Some(address),
+            NewUrl::Unpushed(_) if state.is_embargoed => None,
             NewUrl::Unpushed(address) if matches!(state.consent, Consent::Asking) => Some(address),
-            NewUrl::Unpushed(address) => {
-                let hint = "Commit it and run `git push`, or let `byline publish` do both.";
-                return Ok((
-                    at(address),
-                    obstacles.add(path, "is not pushed yet, so DEV could not load it", hint),
-                ));
-            }
+            NewUrl::Unpushed(address) => return Ok((at(address), obstacles.add_unpushed(path))),
             NewUrl::None => on_site(),
         };
         if let Some(address) = public.filter(|address| !state.is_missing(address)) {
@@ -137,8 +137,8 @@ impl Renderer<'_> {
                 let hint = "Convert what DEV does not take, or serve it yourself and set `image_base` in byline.toml.";
                 (None, obstacles.add(path, cause, hint))
             }
-
             None if is_allowed => (Some(Image::to_upload(blob)), project.image_format(path)),
+            None if self.images.is_tracked(path)? => (None, obstacles.add_unpushed(path)),
             None => {
                 let hint = "Run `git add` on what git does not track, and byline uploads it. `byline publish` does both.";
                 (None, obstacles.add(path, "has no public address, and git does not track it", hint))

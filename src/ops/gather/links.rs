@@ -47,7 +47,8 @@ impl State<'_> {
             meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))?;
         let ours = public_from(file, live, now)?;
         let cause = match public_from(&self.loaded.articles[position], self.live_nth(position), now) {
-            Some(theirs) if theirs <= ours => return None,
+            // The parts of a series that are scheduled together go out a second apart.
+            Some(theirs) if theirs.duration_since(ours).as_mins() < 1 => return None,
             Some(theirs) => format!("that is not public until {}", local_time(theirs)),
             None => "that is not public".to_owned(),
         };

@@ -60,6 +60,8 @@ pub struct State<'s> {
     names_authors: bool,
     mending: Mending,
     pub consent: Consent,
+    /// A push could show a scheduled post, so an image that is not pushed has no public address.
+    pub is_embargoed: bool,
     /// What each address answered that was asked.
     probes: HashMap<String, Probe>,
     /// Earlier live states that the files are to restore.
@@ -107,6 +109,7 @@ impl<'s> State<'s> {
             names_authors: false,
             mending: Mending::New,
             consent: Consent::default(),
+            is_embargoed: false,
             probes: HashMap::new(),
             restores: HashMap::new(),
         };

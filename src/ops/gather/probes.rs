@@ -86,6 +86,7 @@ impl State<'_> {
     pub fn will_push(&self, path: &str, image: &Image) -> Result<bool> {
         let workspace = &self.session.workspace;
         Ok(matches!(self.consent, Consent::Asking)
+            && !self.is_embargoed
             && workspace.repo.default_remote().is_some()
             && workspace.images().pushed_commit(path, image.blob.parse()?)?.is_none()
             && !workspace.repo.ignores(path))

@@ -13,7 +13,7 @@ pub(crate) use self::commits::Hold;
 use self::commits::{Commits, Step};
 use super::{
     apply::{ApplyOptions, FileEdit, Outcome, Run, WriteReport, apply},
-    gather::{Consent, PlanOptions, State, public_from},
+    gather::{Consent, PlanOptions, State, Tracked, public_from},
     proposal::Proposal,
     session::Session,
 };
@@ -40,6 +40,8 @@ pub(crate) struct Publication {
     pub commits: Vec<String>,
     /// The images whose addresses can be asked only after a push. One that does not answer is uploaded.
     pub unpushed_images: BTreeSet<String>,
+    /// Why those will not be pushed.
+    pub image_hold: Option<Hold>,
     /// Whether anything at all is left to do.
     pub is_needed: bool,
     /// Where the commits are pushed, or why they are not. `None` without a remote.
@@ -48,11 +50,12 @@ pub(crate) struct Publication {
     /// The blobs that may be uploaded.
     listed: HashSet<String>,
     edits: Vec<FileEdit>,
-    is_scheduled: bool,
 }
 
 pub(crate) struct Published {
     pub run: Run,
+    /// The files that are scheduled though no time was asked for, with their times.
+    pub still_scheduled: Vec<(String, Timestamp)>,
     /// Where the commits were pushed, or why they were not.
     pub push: Option<Result<String, Hold>>,
 }
@@ -67,8 +70,7 @@ pub(crate) fn publish(
     let lock = workspace.recorder(false)?;
     let mut state = State::take(session, Some(&lock))?;
     let paths = state.paths_to_publish(&options.articles)?;
-    let commits = Commits::new(workspace, &paths, options.no_push);
-    let asked = state.publication(&paths, options, &commits)?;
+    let (asked, commits) = state.publication(&paths, options)?;
     approve(&asked)?;
     if !asked.plan.blocked().is_empty() {
         return Err(Error {
@@ -78,18 +80,18 @@ pub(crate) fn publish(
     }
 
     commits.commit(&asked.images_to_commit, Step::Images)?;
-    let mut hold = None;
     if !asked.unpushed_images.is_empty() {
-        hold = commits.push(Step::Images, asked.is_scheduled)?.and_then(Result::err);
+        commits.push(Step::Images)?;
     }
     drop(lock);
 
+    let is_embargoed = state.is_embargoed;
     let propose = |state: &mut State| {
-        state.consent = Consent::Listed(asked.listed.clone());
+        (state.consent, state.is_embargoed) = (Consent::Listed(asked.listed.clone()), is_embargoed);
         let (plan, edits) = state.plan_publication(&paths, options.at)?;
-        asked.ensure_covers(&plan, &edits, hold.as_ref())?;
+        asked.ensure_covers(&plan, &edits)?;
         let proposal = state.propose_edits(plan, edits, Reason::Publish)?;
-        Ok::<_, Error>(Proposal { trailer: Some(commits.trailer(Step::Articles)), ..proposal })
+        Ok::<_, Error>(Proposal { trailer: Some(commits.trailers(Step::Articles)), ..proposal })
     };
     let apply_options = ApplyOptions { allow_bulk: options.allow_bulk, ..ApplyOptions::default() };
     let mut run = apply(session, apply_options, propose, |_, _| Ok(()))?;
@@ -109,29 +111,41 @@ pub(crate) fn publish(
     let finish = || {
         let _lock = workspace.repo.lock()?;
         commits.commit(&edits::write_ids(workspace, &run.writes)?, Step::Ids)?;
-        if run.status() == Status::Done { commits.push(Step::Ids, asked.is_scheduled) } else { Ok(None) }
+        if run.status() == Status::Done { commits.push(Step::Ids) } else { Ok(None) }
     };
     let push = finish().unwrap_or_else(|error| {
         run.stop(error.hint("Fix that, and run the same command again to finish."));
         None
     });
-    Ok(Published { run, push })
+    let waiting = |write: &WriteReport| {
+        let time = write.live.as_ref().filter(|live| live.published)?.published_at?;
+        (options.at.is_none() && time > session.now()).then(|| (write.path.clone(), time))
+    };
+    Ok(Published { still_scheduled: run.writes.iter().filter_map(waiting).collect(), run, push })
 }
 
-impl State<'_> {
+impl<'s> State<'s> {
     fn publication(
         &mut self,
         paths: &[String],
         options: &PublishOptions,
-        commits: &Commits,
-    ) -> Result<Publication> {
+    ) -> Result<(Publication, Commits<'s>)> {
+        let (workspace, now) = (&self.session.workspace, self.session.now());
+        let is_scheduled = |tracked: Tracked| {
+            public_from(&tracked.file.source, tracked.live, now).is_some_and(|time| time > now)
+        };
+        self.is_embargoed =
+            (options.at.is_some() || self.tracked().any(is_scheduled)) && workspace.has_unpushed_text()?;
         self.consent = Consent::Asking;
         let (plan, edits) = self.plan_publication(paths, options.at)?;
         if !options.allow_bulk {
             plan.ensure_not_bulk()?;
         }
-        let (workspace, now) = (&self.session.workspace, self.session.now());
         let files = Vec::from_iter(paths.iter().filter_map(|path| self.tracked_at(path)));
+        let blobs = files.iter().flat_map(|tracked| tracked.file.images.values()).map(|image| &*image.blob);
+        let commits =
+            Commits::new(self, blobs, &edits, files.iter().copied().any(is_scheduled), options.no_push);
+        let image_hold = commits.destination(Step::Images)?.and_then(Result::err);
         let (mut head, mut images_to_commit) = (workspace.files_at_head()?, BTreeSet::new());
         for (path, image) in files.iter().flat_map(|tracked| &tracked.file.images) {
             if head.blob_in_repo(path)?.is_none_or(|blob| blob.to_string() != image.blob)
@@ -145,7 +159,8 @@ impl State<'_> {
         let mut unpushed_images = BTreeSet::new();
         for (path, image) in plan.writes().flat_map(|write| self.new_images(write)) {
             if self.will_push(path, image)? {
-                listed.insert(image.blob.clone());
+                // Without the push, an address that does not answer says nothing about the repository.
+                listed.extend(image_hold.is_none().then(|| image.blob.clone()));
                 unpushed_images.insert(path.clone());
             }
         }
@@ -157,15 +172,12 @@ impl State<'_> {
                 to_commit.push(workspace.git_path(tracked.file.path()));
             }
         }
-        let is_scheduled = files.iter().any(|tracked| {
-            public_from(&tracked.file.source, tracked.live, now).is_some_and(|time| time > now)
-        });
-        let push = commits.destination(Step::Ids, is_scheduled)?;
+        let push = commits.destination(Step::Ids)?;
         let is_needed = !plan.changes.is_empty()
             || !to_commit.is_empty()
             || (matches!(push, Some(Ok(_))) && commits.are_waiting()?);
         let images_to_commit = Vec::from_iter(images_to_commit);
-        Ok(Publication {
+        let publication = Publication {
             plan,
             commits: to_commit,
             unpushed_images,
@@ -174,8 +186,9 @@ impl State<'_> {
             images_to_commit,
             listed,
             edits,
-            is_scheduled,
-        })
+            image_hold,
+        };
+        Ok((publication, commits))
     }
 
     /// The plan for the files at `paths` as `publish` will leave them, and the edits that make them so.
@@ -189,11 +202,11 @@ impl State<'_> {
 
 impl Publication {
     /// Fails unless `plan`, which was made after the images were pushed, is still the one that was shown.
-    fn ensure_covers(&self, plan: &Plan, edits: &[FileEdit], hold: Option<&Hold>) -> Result<()> {
+    fn ensure_covers(&self, plan: &Plan, edits: &[FileEdit]) -> Result<()> {
         if let Some(problem) = plan.problems.iter().find(|problem| problem.is_error()) {
             let error = Error::from(problem.clone()).context("nothing was published");
-            return Err(match hold {
-                Some(hold) => error.hint(format!("The images are committed, and not pushed, since {hold}. Run `git push`, and then this command again.")),
+            return Err(match self.image_hold.as_ref().filter(|_| !self.unpushed_images.is_empty()) {
+                Some(hold) => error.hint(format!("The images are committed, and not pushed, since {hold}. {}, and then this command again.", hold.remedy())),
                 None => error,
             });
         }
