@@ -27,6 +27,12 @@ pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &m
         Occasion::Offline => Severity::Warning,
         Occasion::Create(_) | Occasion::Update(..) => Severity::Error,
     };
+    if let Some(cause) = file.source.withheld {
+        let message = format!("the site may not serve this page, so it is held back from DEV: {cause}");
+        let hint = "Bring it out on the site first, or write `published: false` under `devto`.";
+        return findings
+            .at_key(Key::Published.name(), Problem { severity, ..Problem::error("early", message, hint) });
+    }
     let is_scheduled = content.get(Key::PublishedAt).and_then(Value::as_time).is_some();
     for Entry { key, value, .. } in
         file.source.document.entries().iter().filter(|entry| !entry.value.is_empty())
@@ -39,6 +45,8 @@ pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &m
         let is_date = DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key));
         let is_early = match (parse_date(text), years_ahead) {
             _ if is_scheduled || value.flag() == Some(false) || !(is_date || means_the_time(key)) => false,
+            // A page is scheduled by the date that counts for its site.
+            (Some(_), _) if is_date && file.source.is_page() => false,
             (Some(time), _) => time > now,
             (None, Some(years)) => years >= i16::from(is_date),
             (None, None) => key.to_lowercase().ends_with("at"),

@@ -39,6 +39,7 @@ pub(crate) const SILENCEABLE: &[&str] = &[
     "published-at",
     "series",
     "site",
+    "site-address",
     "tags",
     "title-characters",
     "title-length",

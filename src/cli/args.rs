@@ -168,7 +168,7 @@ pub(crate) struct InitArgs {
     #[arg(long, value_name = "OWNER/REPO@REF", requires = "github")]
     pub action: Option<ActionRef>,
 
-    /// Where your Hugo, Jekyll or Astro site is served, if its config does not say
+    /// Where your site is served, if its config does not say
     #[arg(long, value_name = "URL")]
     pub site_url: Option<BaseUrl>,
 }

@@ -14,7 +14,9 @@ pub(crate) mod toml;
 mod tree;
 pub(crate) mod yaml;
 
-pub(crate) use self::time::{DATE_KEYS, day_of, local_time, parse_date, parse_local_time};
+pub(crate) use self::time::{
+    DATE_KEYS, day_of, local_time, parse_date, parse_date_in, parse_local_time, parse_site_time,
+};
 pub use self::{
     account::Host,
     field::{Fields, Key, Value},

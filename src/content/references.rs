@@ -11,6 +11,7 @@ use super::{
     markdown,
     parts::Content,
 };
+use crate::text::pattern;
 use crate::text::{lines_from, spliced};
 
 /// No address or tag is looked for further than this, which keeps the scan linear.
@@ -122,10 +123,15 @@ fn inline(body: &str) -> (Vec<Reference<'_>>, HashSet<String>) {
 fn definitions<'a>(body: &'a str, image_labels: &HashSet<String>) -> impl Iterator<Item = Reference<'a>> {
     lines_from(body, 0).filter_map(move |(span, line)| {
         let (label, rest) = line.trim_start().strip_prefix('[')?.split_once("]:")?;
-        let end = span.start + line.len();
+        let (start, mut end) = (span.start + line.len() - rest.len(), span.start + line.len());
+        if rest.trim().is_empty() {
+            // The address may stand alone on the next line.
+            let next = pattern!(r#"^\n[ \t]*(?:<[^>\n]*>|[^\s\[]\S*)(?: +["'(].*)?[ \t]*(?:\n|$)"#)
+                .find(&body[end..]);
+            end += next.map_or(0, |next| next.as_str().trim_end().len());
+        }
         let is_image = image_labels.contains(&label.to_lowercase());
-        (!label.starts_with('^') && !label.contains(']'))
-            .then(|| destination(body, end - rest.len()..end, is_image))
+        (!label.starts_with('^') && !label.contains(']')).then(|| destination(body, start..end, is_image))
     })
 }
 

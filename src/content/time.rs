@@ -30,16 +30,30 @@ pub fn parse_time(text: &str) -> Option<Timestamp> {
 
 /// Like [`parse_time`], where a time without a zone is one on this machine's clock.
 pub(crate) fn parse_local_time(text: &str) -> Option<Timestamp> {
+    parse_time_in(text, &TimeZone::system())
+}
+
+fn parse_time_in(text: &str, zone: &TimeZone) -> Option<Timestamp> {
     parse_time(text).or_else(|| {
         let on_the_clock = parse_time(&format!("{text}Z"))?.to_zoned_datetime(TimeZone::UTC).datetime();
-        Some(on_the_clock.to_zoned_datetime(TimeZone::system()).ok()?.timestamp())
+        Some(on_the_clock.to_zoned_datetime(zone.clone()).ok()?.timestamp())
     })
+}
+
+/// Also as mail and Go write a time.
+pub(crate) fn parse_site_time(text: &str, zone: &TimeZone) -> Option<Timestamp> {
+    let as_in_mail = || Some(jiff::fmt::rfc2822::parse(text).ok()?.timestamp());
+    parse_time_in(&pattern!(r"([+-][0-9]{4}) [A-Z]+$").replace(text, "$1"), zone).or_else(as_in_mail)
 }
 
 /// Like [`parse_local_time`], where a day alone stands for its start.
 pub(crate) fn parse_date(text: &str) -> Option<Timestamp> {
-    parse_local_time(text)
-        .or_else(|| Some(day_of(text)?.to_zoned_datetime(TimeZone::system()).ok()?.timestamp()))
+    parse_date_in(text, &TimeZone::system())
+}
+
+pub(crate) fn parse_date_in(text: &str, zone: &TimeZone) -> Option<Timestamp> {
+    parse_site_time(text, zone)
+        .or_else(|| Some(day_of(text)?.to_zoned_datetime(zone.clone()).ok()?.timestamp()))
 }
 
 /// As in `2030-01-31 09:00 +0100`, in this machine's zone.

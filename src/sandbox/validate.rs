@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
-use url::{Host, Url};
+use url::Url;
 
 use super::save::{Save, Source};
 use super::{Article, store::Store};
@@ -87,8 +87,7 @@ fn addresses(article: &Article, store: &Store, errors: &mut Vec<String>) {
         if canonical.contains(char::is_whitespace) {
             errors.push("Canonical url must not have spaces".into());
         }
-        // The sandbox's own origin stands for a public host, though it is on loopback.
-        if web_address(canonical).is_none_or(|url| is_local(&url) && !canonical.starts_with(store.origin())) {
+        if web_address(canonical).is_none_or(|url| is_local(&url)) {
             errors.push("Canonical url is not a valid URL".into());
         }
         let is_rival = |other: &Article| other.published && other.id != article.id;
@@ -105,10 +104,7 @@ fn web_address(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && text.contains("://"))
 }
 
+/// To Forem's validator, that is any host without a dot.
 fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => !name.contains('.'),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(_)) | None => true,
-    }
+    !url.host_str().is_some_and(|host| host.contains('.'))
 }

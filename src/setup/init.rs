@@ -19,7 +19,7 @@ use crate::{
     ledger::Reason,
     ops::{ApplyOptions, PlanOptions, Session, State, apply},
     plan::Plan,
-    source::{BaseUrl, Config, Project, Workspace},
+    source::{BaseUrl, Config, Generator, Project, Workspace},
 };
 
 /// The key, and plan files, which hold the text of drafts.
@@ -107,7 +107,11 @@ impl Initialized {
         let has_articles = project.exists(project.config.article_folder())
             || adoption.as_ref().is_some_and(|found| found.tool.is_some());
         let is_meant = |site: &SiteProposal| {
-            site_url.is_some() || !has_articles || (site.cross_posted > 0 && !adopt::is_marked(&project.root))
+            // These have their own pages where articles are looked for.
+            let is_own = matches!(site.generator, Generator::Zenn | Generator::Docusaurus);
+            site_url.is_some()
+                || !has_articles
+                || ((site.cross_posted > 0 || is_own) && !adopt::is_marked(&project.root))
         };
         self.site = detect::propose(project, site_url)?.filter(is_meant);
         self.adoption = adoption.filter(|_| self.site.is_none());

@@ -83,7 +83,7 @@ pub(crate) fn is_always_there(anchor: &str) -> bool {
 pub(crate) fn custom_id<'t>(heading: Element<'t>) -> Option<(Range<usize>, &'t str)> {
     let last =
         heading.children().last().filter(|last| last.form() == Form::Text && last.text().ends_with('}'))?;
-    let found = pattern!(r" *\{#([\w.:-]+)\}$").captures(last.text())?;
+    let found = pattern!(r" *\{ ?#([\w.:-]+) ?\}$").captures(last.text())?;
     Some((last.span().start + found.get_match().start()..last.span().end, found.get(1)?.as_str()))
 }
 

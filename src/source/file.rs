@@ -2,10 +2,13 @@
 
 use std::sync::OnceLock;
 
+use jiff::Timestamp;
+
 use super::{
     anchors::Anchors,
     conflict,
-    front_matter::{Document, KeyReader, PageFields, SiteKeys, page},
+    front_matter::{Document, KeyReader, PageFields, page},
+    site::Site,
 };
 use crate::{
     Problem, Result,
@@ -32,6 +35,8 @@ pub struct Source {
     anchors: OnceLock<Anchors>,
     /// The file has not turned the project's footer down.
     pub takes_footer: bool,
+    /// Why the page's own site does not serve it.
+    pub withheld: Option<&'static str>,
 }
 
 impl Source {
@@ -44,12 +49,12 @@ impl Source {
         Self::read(path, text, None)
     }
 
-    /// Reads a site's page through `keys`; `Ok(None)` unless it opts in.
-    pub fn parse_page(path: &str, text: &str, keys: &SiteKeys) -> Result<Option<Self>, Vec<Problem>> {
-        Self::read(path, text, Some(keys))
+    /// Reads a site's page through its keys; `Ok(None)` unless it opts in.
+    pub fn parse_page(path: &str, text: &str, site: &Site) -> Result<Option<Self>, Vec<Problem>> {
+        Self::read(path, text, Some(site))
     }
 
-    fn read(path: &str, text: &str, keys: Option<&SiteKeys>) -> Result<Option<Self>, Vec<Problem>> {
+    fn read(path: &str, text: &str, site: Option<&Site>) -> Result<Option<Self>, Vec<Problem>> {
         let located =
             |problems: Vec<Problem>| problems.into_iter().map(|p| p.in_file(path)).collect::<Vec<_>>();
         let Some(document) = Document::parse(text).map_err(|problem| located(vec![problem]))? else {
@@ -59,21 +64,21 @@ impl Source {
         if reader.opts_out() {
             return Ok(None);
         }
-        let (fields, id, page) = match keys {
+        let (fields, id, page) = match site {
             None => {
                 (reader.fields(Fields::new(), |key| key.to_string()), reader.id(["id"].into_iter()), None)
             }
-            Some(keys) => {
+            Some(site) => {
                 let opts_in = |node: &Node| match node {
                     Node::Map(_) => Ok(true),
                     _ if node.is_empty() => Ok(false),
                     _ => node.flag().ok_or(Misread("is not true, false or a table", "Write `devto: true`.")),
                 };
-                let (is_in, id) = (reader.read(page::TABLE, opts_in), reader.id(keys.id.iter()));
+                let (is_in, id) = (reader.read(page::TABLE, opts_in), reader.id(site.keys.id.iter()));
                 if is_in != Some(true) && id.is_none() && reader.problems.is_empty() {
                     return Ok(None);
                 }
-                let page = PageFields::read(&mut reader, keys);
+                let page = PageFields::read(&mut reader, site);
                 (reader.fields(page.own.clone(), page::override_of), id, Some(page))
             }
         };
@@ -106,6 +111,7 @@ impl Source {
             page,
             anchors: OnceLock::new(),
             takes_footer,
+            withheld: None,
         }))
     }
 
@@ -120,6 +126,15 @@ impl Source {
             fields.entry(Key::CanonicalUrl).or_insert_with(|| Value::text(address));
         }
         self
+    }
+
+    /// Schedules the page for when its site brings it out, unless it asks for a later time itself.
+    pub(super) fn hold_until(&mut self, time: Timestamp) {
+        for fields in self.page.iter_mut().map(|page| &mut page.own).chain([&mut self.typed.fields]) {
+            if fields.get(&Key::PublishedAt).and_then(Value::as_time).is_none_or(|own| own < time) {
+                fields.insert(Key::PublishedAt, Value::Text(time.to_string()));
+            }
+        }
     }
 
     pub fn anchors(&self) -> &Anchors {

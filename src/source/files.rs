@@ -74,7 +74,7 @@ impl Project {
     /// Reads `text` as the article at `path`; `Ok(None)` if it is not one.
     pub fn parse(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
         let source = match &self.config.site {
-            Some(site) => site.parse(path, text)?,
+            Some(site) => site.parse(self, path, text)?,
             None => Source::parse(path, text)?,
         };
         let Some(mut source) = source else { return Ok(None) };

@@ -35,10 +35,11 @@ pub(crate) use self::{
     paths::{encode_path, image_type, is_image_file, is_markdown, without_dots},
     project::{slash_path, write_atomically},
     render::{
-        FencedBlock, Held, Mend, Mended, PublicUrl, Resolution, Unrendered, dollars, percent_pairs, wikilinks,
+        Call, FencedBlock, Held, Mend, Mended, PublicUrl, Resolution, Unrendered, dollars, percent_pairs,
+        suggest, wikilinks,
     },
     selector::{Handle, Selection},
-    site::{BaseUrl, Generator, Site, below, folder},
+    site::{BaseUrl, Generator, Page, Site, below, folder},
 };
 pub use self::{
     config::CheckConfig, credentials::Credentials, file::Source, files::MAX_FILE_BYTES,

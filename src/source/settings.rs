@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use crate::Result;
 
 /// The tables whose keys are the user's own.
-const VERBATIM: [&str; 1] = ["folders"];
+const VERBATIM: [&str; 3] = ["convert", "folders", "translations"];
 
 pub(crate) fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, toml::de::Error> {
     let mut table = DeTable::parse(text)?;

@@ -88,19 +88,26 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     "#);
     assert_snapshot!(status("80"), @r#"
     exit 0
-    ID  STATE      SYNC       VIEWS  REACTIONS  COMMENTS  ARTICLE
-    -   local      create         -          -         -  articles/idea.md
-    6   scheduled  unmanaged      0          0         0  "Soon"
+    ID  STATE      DATE              SYNC       VIEWS  REACTIONS  COMMENTS
+    6   scheduled  [time]  unmanaged      0          0         0
+      "Soon"
       [server]/writer/soon-5412
-    5   draft      unmanaged      0          0         0  "秘密\u{202e} plans"
+    -   local      -                 create         -          -         -
+      articles/idea.md
+    5   draft      -                 unmanaged      0          0         0
+      "秘密\u{202e} plans"
       [server]/writer/plans-609f-temp-slug-1712728
-    4   published  error          0          0         0  articles/ropes.md
+    4   published  [day]        error          0          0         0
+      articles/ropes.md
       [server]/writer/ropes-e6e5
-    3   published  update         0          0         0  articles/sails.md
+    3   published  [day]        update         0          0         0
+      articles/sails.md
       [server]/writer/sails-6d2c
-    2   published  drift          0          0         0  articles/tides.md
+    2   published  [day]        drift          0          0         0
+      articles/tides.md
       [server]/writer/tides-f372
-    1   published  unchanged  12345         67         0  articles/knots.md
+    1   published  [day]        unchanged  12345         67         0
+      articles/knots.md
       [server]/writer/knots-79b9
 
     writer: 4 published, 1 scheduled, 1 draft, 1 local.

@@ -14,8 +14,6 @@ const FIGURE: &str = r#"{{< figure src="/knot.png" alt="Rope" caption="A knot" >
 
 fn live_page(body: &str) -> Blog {
     let blog = hugo(&article(KEYS, body));
-    blog.replace("byline.toml", "unwrap = false", "unwrap = true");
-    blog.commit();
     blog.apply();
     blog
 }

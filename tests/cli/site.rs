@@ -8,7 +8,7 @@ use crate::blog::{Blog, article};
 pub const KNOTS: &str = "content/posts/knots/index.md";
 const OWN_KEYS: &str = "title: Knots\ndate: 2020-01-02\ndraft: false\nsummary: Five knots.\ntags: [Rope Work, C#, a, b, c]\ndevto: true";
 
-fn site(files: &[(&str, &str)]) -> Blog {
+pub fn site(files: &[(&str, &str)]) -> Blog {
     let blog = Blog::new();
     files.iter().for_each(|(path, text)| blog.write(path, text));
     blog.byline("init").exits(0);
@@ -50,8 +50,8 @@ fn init_proposes_a_config_and_sends_nothing_without_the_address() {
     # The site's pages. One goes to DEV only if it has `devto: true` or a DEV id.
     articles = ["content/posts/**/*.md", "content/**/*.md"]
 
-    # DEV shows every line break. Set this if you wrap paragraphs by hand.
-    unwrap = false
+    # DEV shows every line break. This joins the lines of a paragraph that is wrapped by hand.
+    unwrap = true
 
     [site]
     generator = "hugo"
@@ -126,16 +126,16 @@ fn a_hugo_page_is_converted() {
 
 #[test]
 fn what_dev_cannot_show_blocks_the_page() {
-    let blog = hugo(&article(OWN_KEYS, "{{< note >}}Mind.{{< /note >}}\n\n[a]({{< ref \"gone\" >}})"));
+    let blog = hugo(&article(OWN_KEYS, "{{< quiz >}}Mind.{{< /quiz >}}\n\n[a]({{< ref \"gone\" >}})"));
     assert_snapshot!(blog.byline("check"), @r#"
     exit 1
-    error[site]: DEV cannot show the Hugo shortcode `note`
+    error[site]: DEV cannot show the site's shortcode `quiz`
       --> content/posts/knots/index.md:10:1
        |
-    10 | {{< note >}}Mind.{{< /note >}}
+    10 | {{< quiz >}}Mind.{{< /quiz >}}
        | ^^^^^^^^^^^^
        |
-       = help: Write it as plain markdown, or keep the page off DEV with `devto: false`.
+       = help: Add a rule under [site.convert] in byline.toml, such as: quiz = "unwrap"
 
     error[link]: `gone` names no page of the site
       --> content/posts/knots/index.md:12:5
@@ -211,15 +211,13 @@ fn an_astro_page_loses_its_imports_and_may_not_use_components() {
     ");
 
     blog.replace(path, "Tie it.", "<Note>Tie it.</Note>");
-    blog.byline("check").exits(1).says("the MDX component `Note`");
+    blog.byline("check").exits(1).says("the site's component `Note`");
 }
 
 #[test]
 fn pull_keeps_the_sites_own_keys_shortcodes_and_wrapping() {
     let body = "One line\nand another.\n\nSee [rope]({{< ref \"rope\" >}}) and [this](/about/).\n\n{{< youtube abcdefghijk >}}";
     let blog = hugo(&article(OWN_KEYS, body));
-    blog.replace("byline.toml", "unwrap = false", "unwrap = true");
-    blog.commit();
     blog.apply();
     for (from, to) in [
         (") and [this", ") or [this"),

@@ -22,6 +22,16 @@ class Byline
     end
   end
 
+  # The fields of each write that a plan has for the site in `blog`, after `init`.
+  def fields(blog)
+    system('git', 'init', '--quiet', blog, exception: true)
+    _, plan = with_sandbox do |environment|
+      Open3.capture2(environment, @binary, 'init', chdir: blog)
+      plan(blog, environment)
+    end
+    plan['steps']['writes'].map { |write, _| write['file']['state']['fields'] }
+  end
+
   private
 
   def write(blog, bodies)

@@ -28,7 +28,7 @@ pub struct PlanOptions {
 impl State<'_> {
     pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
         let mut plan = self.plan_unprobed(options)?;
-        while self.probe_images(&plan)? {
+        while self.probe(&plan)? {
             plan = self.plan_unprobed(options)?;
         }
         plan.problems.extend(self.unanswered(&plan));
@@ -86,6 +86,7 @@ impl State<'_> {
         if let Some(reader) = &self.session.reader {
             resolve_organizations(reader, &mut plan)?;
         }
+        self.require_originals(&mut plan);
         plan.drop_unfulfilled();
         plan.order_series(
             &Vec::from_iter(self.tracked().map(|tracked| (tracked.file, tracked.live))),

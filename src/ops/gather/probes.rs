@@ -8,23 +8,28 @@ use super::{
 };
 use crate::{
     Problem, Result,
+    check::silenced,
+    content::Key,
     forem::{Probe, Web},
     ledger::Image,
     ops::join,
-    plan::{Plan, Write},
+    plan::{Change, Effect, Plan, Write},
 };
 
+const ORIGINAL: &str = "site-address";
 const AT_ONCE: usize = 8;
 
 impl State<'_> {
-    /// Returns whether any image has lost its address, which makes `plan` out of date.
-    pub(super) fn probe_images(&mut self, plan: &Plan) -> Result<bool> {
+    /// Returns whether any address has not answered, which makes `plan` out of date.
+    pub(super) fn probe(&mut self, plan: &Plan) -> Result<bool> {
         let mut unasked = BTreeSet::new();
         for (path, image) in plan.writes().flat_map(|write| self.new_images(write)) {
             if !self.probes.contains_key(&image.address) && !self.will_push(path, image)? {
                 unasked.insert(image.address.clone());
             }
         }
+        let originals = plan.changes.iter().filter_map(|change| self.original(change));
+        unasked.extend(originals.filter(|address| !self.probes.contains_key(*address)).map(str::to_owned));
         if unasked.is_empty() || !self.session.is_online() {
             return Ok(false);
         }
@@ -39,7 +44,7 @@ impl State<'_> {
                 .flat_map(join)
                 .collect::<Vec<_>>()
         }));
-        if !unasked.iter().any(|address| self.is_missing(address)) {
+        if unasked.iter().all(|address| matches!(self.probes[address], Probe::Usable)) {
             return Ok(false);
         }
         let rendered = std::mem::take(&mut self.rendered).into_iter();
@@ -48,6 +53,38 @@ impl State<'_> {
             .collect();
         self.rendered = self.render_all()?;
         Ok(true)
+    }
+
+    /// The canonical URL of a site's page that `change` makes public at once.
+    fn original(&self, change: &Change) -> Option<&str> {
+        let file = self.tracked_at(&change.path).filter(|_| change.effect == Effect::Publish)?.file;
+        let config = &self.session.workspace.project.config.check;
+        let is_asked = file.source.is_page() && !silenced(&file.source, config).contains(ORIGINAL);
+        file.content.text(Key::CanonicalUrl).filter(|_| is_asked)
+    }
+
+    /// Holds back each page that its site does not serve.
+    pub(super) fn require_originals(&self, plan: &mut Plan) {
+        plan.changes.retain(|change| {
+            let Some((address, probe)) = self.original(change).and_then(|address| self.probes.get_key_value(address)) else { return true };
+            let unknown = |cause: &str| {
+                let message = format!("byline could not check that the site serves {address}: {cause}");
+                Problem::warning(ORIGINAL, message, "Open it yourself.")
+            };
+            let problem = match probe {
+                Probe::Usable => return true,
+                Probe::Missing(404 | 410) => {
+                    let hint = "Deploy the site first. If the page is at another address, correct `canonical` in byline.toml.";
+                    Problem::error(ORIGINAL, format!("the site has no page at {address}, its canonical URL"), hint)
+                }
+                // Many sites turn away all but browsers.
+                Probe::Missing(status) => unknown(&format!("HTTP {status}")),
+                Probe::Unanswered(cause) => unknown(cause),
+            };
+            let stays = !problem.is_error();
+            plan.problems.push(problem.in_file(&change.path));
+            stays
+        });
     }
 
     pub(super) fn is_missing(&self, address: &str) -> bool {

@@ -63,7 +63,7 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
 }
 
 /// The first group of `value`, where `code` gives `name` a value of that form.
-fn assigned(code: &str, name: &str, value: &str) -> Option<String> {
+pub(super) fn assigned(code: &str, name: &str, value: &str) -> Option<String> {
     let assignment = Regex::new(&format!(r"\b{name}\s*[:=]\s*{value}")).ok()?;
     Some(assignment.captures(code)?[1].to_owned())
 }

@@ -1,6 +1,6 @@
 //! A Hugo site, or just its content folder.
 
-use super::{Layout, sample, setting, settings};
+use super::{Layout, sample, setting};
 use crate::{
     Result,
     content::{Entry, Node},
@@ -8,27 +8,14 @@ use crate::{
 };
 
 pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
-    let read = |stems: &[&str]| {
-        let formats = |stem: &&str| ["toml", "yaml", "yml", "json"].map(|format| format!("{stem}.{format}"));
-        settings(project, stems.iter().flat_map(formats))
-    };
-    let files = [
-        read(&["config/production/hugo", "config/production/config"]),
-        read(&["config/_default/hugo", "config/_default/config"]),
-        read(&["hugo"]).or_else(|| read(&["config"]).filter(|config| config.get("baseURL").is_some())),
-    ];
-    let mut entries: Vec<_> = files.iter().flatten().flat_map(Node::entries).cloned().collect();
-    for key in ["permalinks", "languages"] {
-        let own_file = read(&[&format!("config/_default/{key}")]);
-        entries.extend(own_file.map(|value| Entry { key: key.to_owned(), line: 0, value }));
-    }
-    let config = Node::Map(entries);
+    let found = project.hugo_settings();
+    let (has_config, config) = (found.is_some(), found.unwrap_or(Node::Map(Vec::new())));
     let is_on = |name| config.get(name).and_then(Node::flag) == Some(true);
 
     let language = setting(&config, "defaultContentLanguage").unwrap_or("en");
     let languages = config.get("languages");
     let own = |name| languages.and_then(|all| setting(all.get(language)?, name)).or(setting(&config, name));
-    let content = folder(own("contentDir").unwrap_or(Generator::Hugo.content()));
+    let content = folder(own("contentDir").unwrap_or(Generator::Hugo.traits().content));
     let mut layout = Layout {
         articles: vec![format!("{content}/**/*.md")],
         url: own("baseURL").map(str::to_owned),
@@ -42,7 +29,7 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
         posts.iter().find(|posts| project.exists(posts)).map(|posts| format!("{posts}/**/*.md")),
     );
 
-    if files.iter().all(Option::is_none) {
+    if !has_config {
         let pages = sample(project, &project.find(&layout.articles, &[])?);
         let is_hugos = |page: &Document| {
             let has = |key| page.get(key).is_some();
@@ -62,6 +49,14 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
 
     let others: Vec<_> =
         languages.iter().flat_map(|all| all.entries()).filter(|other| other.key != language).collect();
+    for other in &others {
+        if let Some(root) = setting(&other.value, "contentDir").map(folder).filter(|&root| root != content) {
+            layout.articles.push(format!("{root}/**/*.md"));
+            layout.translations.insert(other.key.clone(), root.to_owned());
+        }
+    }
+    let renderer = config.get("markup").and_then(|markup| markup.get("goldmark")?.get("renderer"));
+    layout.breaks_lines = renderer.and_then(|renderer| renderer.get("hardWraps")?.flag()) == Some(true);
     let prefix = match others.is_empty() {
         _ if is_on("defaultContentLanguageInSubdir") => "/:language",
         true => "",
@@ -76,7 +71,7 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
         let pattern = pattern.trim_matches('/');
         format!("{prefix}/{pattern}{}", if pattern.ends_with(".html") { "" } else { ending })
     };
-    layout.canonical = Some(template(Generator::Hugo.canonical()));
+    layout.canonical = Some(template(Generator::Hugo.traits().canonical));
     let permalinks =
         config.get("permalinks").into_iter().flat_map(|all| [Some(all), all.get("page")]).flatten();
     for Entry { key, value, .. } in permalinks.flat_map(Node::entries) {

@@ -64,7 +64,7 @@ impl Guess {
             ("the pages' links to each other", &links(base, &pages), 2),
         ];
         let found = sources.into_iter().find_map(|(source, known, enough)| {
-            let (template, matches) = self.best_template(site, base, &pages, known)?;
+            let (template, matches) = self.best_template(project, site, base, &pages, known)?;
             (matches >= enough).then_some((source, template))
         });
         let Some((source, template)) = found.filter(|(_, template)| Some(template) != self.template(site))
@@ -81,6 +81,7 @@ impl Guess {
     /// The template that gives the most pages a `known` address, and how many. A tie keeps the present one.
     fn best_template(
         &self,
+        project: &Project,
         site: &Site,
         base: &BaseUrl,
         pages: &Pages,
@@ -97,7 +98,7 @@ impl Guess {
         let names: &[&str] = match site.generator {
             Generator::Hugo => &[":slugorfilename", ":slug", ":title"],
             Generator::Jekyll => &[":title", ":slug"],
-            Generator::Astro => &[":slug", ":filename"],
+            _ => &[":slug", ":filename"],
         };
         let mut templates = vec![self.template(site)?.clone()];
         for prefix in [String::new()].into_iter().chain(prefixes.map(|name| format!("/{name}"))) {
@@ -111,7 +112,8 @@ impl Guess {
         let loose: HashSet<_> = known.iter().map(|address| address.trim_end_matches('/')).collect();
         let scored = templates.into_iter().map(|template| {
             let site = self.tried(site, &template);
-            let addresses = pages.iter().filter_map(|(path, page)| site.address(path, Some(page)).ok());
+            let addresses =
+                pages.iter().filter_map(|(path, page)| site.address(project, path, Some(page)).ok());
             let mut matches: Vec<_> =
                 addresses.filter(|address| loose.contains(address.as_str().trim_end_matches('/'))).collect();
             matches.sort();

@@ -1,6 +1,6 @@
 //! A Jekyll site.
 
-use super::{Layout, setting, settings};
+use super::{Layout, setting};
 use crate::{
     Result,
     content::Node,
@@ -8,12 +8,7 @@ use crate::{
 };
 
 pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
-    let config_in = |home: &str| {
-        settings(project, ["yml", "yaml", "toml"].map(|format| format!("{home}_config.{format}")))
-    };
-    // GitHub Pages also builds from `docs`, which is then no category.
-    let home = ["", "docs/"].into_iter().find(|home| config_in(home).is_some()).unwrap_or_default();
-    let config = config_in(home);
+    let (home, config) = project.jekyll_settings().map_or(("", None), |(home, config)| (home, Some(config)));
     let mut layout = Layout::default();
     if config.is_none() {
         layout.guess(None, "There is no _config.yml, so `canonical` in byline.toml is Jekyll's default.");
@@ -22,6 +17,13 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
     let named = ["source", "collections_dir"].into_iter().filter_map(|name| setting(&config, name));
     let folders = [home].into_iter().chain(named).map(folder);
     let root: String = folders.filter(|name| !name.is_empty()).map(|name| format!("{name}/")).collect();
+    // A `source` that a build step makes is a copy of the folder of that name.
+    let mut suffixes = root.match_indices('/').map(|(at, _)| &root[at + 1..]);
+    let root = if project.exists(&root) {
+        &root
+    } else {
+        suffixes.find(|rest| project.exists(rest)).unwrap_or_default()
+    };
     let posts = |place: &str| format!("{root}{place}_posts/**/*.{{md,markdown}}");
     layout.articles.extend(project.exists(&format!("{root}_posts")).then(|| posts("")));
     if !project.find(&[posts("*/")], &[])?.is_empty() {
@@ -30,7 +32,10 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
     if layout.articles.is_empty() {
         return Ok(None);
     }
-    layout.content = Some(folder(&root).to_owned());
+    layout.content = Some(folder(root).to_owned());
+
+    layout.breaks_lines =
+        config.get("kramdown").and_then(|options| options.get("hard_wrap")?.flag()) == Some(true);
 
     let custom_domain = || Some(format!("https://{}", project.read(&format!("{home}CNAME")).ok()?.trim()));
     let url = setting(&config, "url").map(str::to_owned).or_else(custom_domain);

@@ -4,6 +4,8 @@ mod astro;
 mod hugo;
 mod infer;
 mod jekyll;
+mod others;
+mod rules;
 
 use std::{collections::BTreeMap, fmt::Write};
 
@@ -11,6 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::infer::Guess;
+use self::rules::Usage;
 use crate::{
     Error, Result,
     content::Node,
@@ -19,6 +22,20 @@ use crate::{
 
 /// How many pages are looked at to learn the site's keys.
 const SAMPLE: usize = 200;
+
+type Detector = fn(&Project) -> Result<Option<Layout>>;
+
+/// Those that can go by a folder's name alone come last.
+const DETECTORS: [(Generator, Detector); 8] = [
+    (Generator::Docusaurus, others::docusaurus),
+    (Generator::Eleventy, others::eleventy),
+    (Generator::Next, others::next),
+    (Generator::Zola, others::zola),
+    (Generator::Zenn, others::zenn),
+    (Generator::Astro, astro::layout),
+    (Generator::Jekyll, jekyll::layout),
+    (Generator::Hugo, hugo::layout),
+];
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct SiteProposal {
@@ -31,6 +48,8 @@ pub(crate) struct SiteProposal {
     pub pages: usize,
     /// One page's path and the canonical URL that it would get.
     pub example: Option<(String, String)>,
+    /// The site's own shortcodes, includes and components, the most used first.
+    pub calls: Vec<Usage>,
     /// What could not be found out.
     pub doubts: Vec<String>,
     #[serde(skip)]
@@ -46,30 +65,32 @@ struct Layout {
     canonical: Option<String>,
     folders: BTreeMap<String, String>,
     languages: Vec<String>,
+    translations: BTreeMap<String, String>,
+    /// The site is set to show every line break, as DEV does.
+    breaks_lines: bool,
     doubts: Vec<String>,
     guesses: Vec<Guess>,
 }
 
 /// `None` if the project is no site. `url` replaces the base address that the site's config gives.
 pub(crate) fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option<SiteProposal>> {
-    let (generator, mut layout) = if let Some(layout) = astro::layout(project)? {
-        (Generator::Astro, layout)
-    } else if let Some(layout) = jekyll::layout(project)? {
-        (Generator::Jekyll, layout)
-    } else if let Some(layout) = hugo::layout(project)? {
-        (Generator::Hugo, layout)
-    } else {
-        return Ok(None);
-    };
+    let mut found = DETECTORS.iter().filter_map(|(generator, detect)| {
+        Some(detect(project).transpose()?.map(|layout| (*generator, layout)))
+    });
+    let Some((generator, mut layout)) = found.next().transpose()? else { return Ok(None) };
     let url = url.cloned().or_else(|| layout.url.as_ref()?.parse().ok().filter(is_real));
     if url.is_none() {
         let doubt = "The site's address is not known, and nothing is sent until it is: run `byline init --site-url URL`.";
         layout.doubts.insert(0, doubt.to_owned());
     }
     let paths = project.find(&layout.articles, &[])?;
-    let config = layout.to_toml(generator, url.as_ref()) + &keys_table(&sample(project, &paths));
+    let pages = sample(project, &paths);
+    // Articles that another tool has sent would all change.
+    layout.breaks_lines |= pages.iter().any(|(_, page)| page.get("devtoId").is_some());
+    let config = layout.to_toml(generator, url.as_ref()) + &keys_table(&pages);
 
     let site = Config::parse(&config)?.site;
+    let calls = site.as_ref().map(|site| rules::usages(project, site, &paths)).unwrap_or_default();
     let is_in = |path: &&String| {
         site.as_ref()
             .zip(project.read(path).ok())
@@ -83,7 +104,8 @@ pub(crate) fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option
         .and_then(|path| example(project, site.as_ref()?, path));
     Ok(Some(SiteProposal {
         generator,
-        config,
+        config: config + &rules::convert_table(&calls),
+        calls,
         cross_posted: cross_posted.len(),
         pages: paths.len(),
         example,
@@ -94,7 +116,7 @@ pub(crate) fn propose(project: &Project, url: Option<&BaseUrl>) -> Result<Option
 
 fn example(project: &Project, site: &Site, path: &str) -> Option<(String, String)> {
     let document = Document::parse(&project.read(path).ok()?).ok()?;
-    Some((path.to_owned(), site.address(path, document.as_ref()).ok()?.into()))
+    Some((path.to_owned(), site.address(project, path, document.as_ref()).ok()?.into()))
 }
 
 impl BaseUrl {
@@ -137,29 +159,33 @@ impl Layout {
     fn to_toml(&self, generator: Generator, url: Option<&BaseUrl>) -> String {
         let mut text = format!(
             "# The site's pages. One goes to DEV only if it has `devto: true` or a DEV id.\narticles = {}\n\n\
-             # DEV shows every line break. Set this if you wrap paragraphs by hand.\nunwrap = false\n\n\
+             # DEV shows every line break. This joins the lines of a paragraph that is wrapped by hand.\nunwrap = {}\n\n\
              [site]\ngenerator = {}\n# Where the site is served.\n{}",
             list(&self.articles),
+            generator.traits().joins_lines && !self.breaks_lines,
             quoted(&generator.to_string().to_lowercase()),
             url.map_or(URL_TO_FILL_IN.to_owned(), |url| format!("url = {}\n", quoted(&url.to_string()))),
         );
-        if let Some(content) = self.content.as_deref().filter(|&content| content != generator.content()) {
+        if let Some(content) =
+            self.content.as_deref().filter(|&content| content != generator.traits().content)
+        {
             let _ = writeln!(text, "content = {}", quoted(content));
         }
         if !self.languages.is_empty() {
             let _ = writeln!(text, "languages = {}", list(&self.languages));
         }
-        let canonical = quoted(self.canonical.as_deref().unwrap_or(generator.canonical()));
+        let canonical = quoted(self.canonical.as_deref().unwrap_or(generator.traits().canonical));
         let _ = writeln!(
             text,
             "# A page's address below that, which DEV is given as the canonical URL.\ncanonical = {canonical}"
         );
-        if !self.folders.is_empty() {
-            text += "\n# Folders whose pages have other addresses.\n[site.folders]\n";
+        for (heading, table) in [
+            ("Folders whose pages have other addresses.\n[site.folders]", &self.folders),
+            ("Languages with a folder of their own.\n[site.translations]", &self.translations),
+        ] {
+            text.extend((!table.is_empty()).then(|| format!("\n# {heading}\n")));
+            text.extend(table.iter().map(|(name, value)| format!("{} = {}\n", quoted(name), quoted(value))));
         }
-        text.extend(
-            self.folders.iter().map(|(name, template)| format!("{} = {}\n", quoted(name), quoted(template))),
-        );
         text
     }
 }
@@ -176,8 +202,8 @@ fn keys_table(pages: &[(String, Document)]) -> String {
     }
     for (field, names) in [
         ("draft", "draft isDraft"),
-        ("description", "description summary excerpt"),
-        ("tags", "tags keywords"),
+        ("description", "description summary excerpt spoiler"),
+        ("tags", "tags keywords topics taxonomies.tags"),
         (
             "cover_image",
             "cover_image heroImage cover coverImage image images featured_image featuredImage ogImage",
@@ -197,13 +223,6 @@ fn keys_table(pages: &[(String, Document)]) -> String {
 fn sample(project: &Project, paths: &[String]) -> Vec<(String, Document)> {
     let paths = paths.iter().step_by(paths.len() / SAMPLE + 1);
     paths.filter_map(|path| Some((path.clone(), Document::parse(&project.read(path).ok()?).ok()??))).collect()
-}
-
-/// The settings in the first of `paths` that is there. A file that cannot be read has none.
-fn settings(project: &Project, paths: impl IntoIterator<Item = String>) -> Option<Node> {
-    let path = paths.into_iter().find(|path| project.exists(path))?;
-    let node = project.read(&path).ok().and_then(|text| Node::of_settings(&path, &text));
-    Some(node.unwrap_or(Node::Map(Vec::new())))
 }
 
 fn setting<'n>(settings: &'n Node, name: &str) -> Option<&'n str> {

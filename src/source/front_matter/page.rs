@@ -8,6 +8,7 @@ use super::{document::Document, reader::KeyReader};
 use crate::{
     Problem, Result,
     content::{Fields, Key, Misread, Node, Value},
+    source::site::{Generator, Site},
 };
 
 /// The key by which a page opts in. As a table, it overrides the site's values.
@@ -19,7 +20,7 @@ const MOST_TAGS: usize = 4;
 /// For each field, the site's keys that may hold it. The first that has a value counts.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct SiteKeys {
+pub(crate) struct SiteKeys {
     pub id: Names,
     pub title: Names,
     /// The opposite of `published`.
@@ -34,7 +35,7 @@ pub struct SiteKeys {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected a key's name, or a list of names")]
-pub enum Names {
+pub(crate) enum Names {
     One(String),
     Several(Vec<String>),
 }
@@ -67,7 +68,7 @@ impl Default for SiteKeys {
 }
 
 impl Names {
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
         let names = match self {
             Self::One(name) => std::slice::from_ref(name),
             Self::Several(names) => names,
@@ -77,10 +78,11 @@ impl Names {
 }
 
 impl PageFields {
-    pub(crate) fn read(reader: &mut KeyReader, keys: &SiteKeys) -> Self {
-        let mut page = Self::default();
+    pub(crate) fn read(reader: &mut KeyReader, site: &Site) -> Self {
+        let (mut page, keys) = (Self::default(), &site.keys);
         let mut first = |key, names: &mut dyn Iterator<Item = &str>| {
-            let mut values = names.filter_map(|name| Some((name, reader.read(name, |n| read_own(key, n))?)));
+            let mut values =
+                names.filter_map(|name| Some((name, reader.read(name, |n| read_own(site, key, n))?)));
             values.find(|(_, value)| !value.is_unset()).map(|(name, value)| (name.to_owned(), value))
         };
         let draft = first(Key::Published, &mut keys.draft.iter());
@@ -159,13 +161,17 @@ fn opposite(flag: &Value) -> Value {
 }
 
 /// A site's value, which was not written with DEV's rules in mind.
-fn read_own(key: Key, node: &Node) -> Result<Value, Misread> {
+fn read_own(site: &Site, key: Key, node: &Node) -> Result<Value, Misread> {
     match (key, node) {
+        (Key::Tags, Node::Scalar { text, quoted }) if site.generator == Generator::Jekyll => {
+            let words = Node::Scalar { text: text.replace(char::is_whitespace, ","), quoted: *quoted };
+            key.read(&words).map(|tags| cut_tags(tags.as_list()))
+        }
         (Key::Tags, _) => key.read(node).map(|tags| cut_tags(tags.as_list())),
-        (_, Node::List(items)) => items.first().map_or(Ok(Value::Empty), |first| read_own(key, first)),
+        (_, Node::List(items)) => items.first().map_or(Ok(Value::Empty), |first| read_own(site, key, first)),
         (_, Node::Map(_)) => {
             let inner = ["image", "src", "path", "url", "name"].into_iter().find_map(|name| node.get(name));
-            inner.map_or(Ok(Value::Empty), |inner| read_own(key, inner))
+            inner.map_or(Ok(Value::Empty), |inner| read_own(site, key, inner))
         }
         // Themes switch covers off with `image: false`.
         (Key::CoverImage, _) if node.flag().is_some() => Ok(Value::Empty),

@@ -8,6 +8,9 @@ use super::{
 };
 use crate::{Problem, Result, source::site::Page, text::pattern};
 
+pub(crate) const BUILT_IN: [&str; 10] =
+    ["ref", "relref", "figure", "highlight", "youtube", "vimeo", "gist", "tweet", "twitter", "x"];
+
 pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     let text = body.text;
     if !text.contains("{{") {
@@ -36,8 +39,8 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
                 span.start..end.end(),
                 Ok(if is_inline { format!("`{code}`") } else { fenced(language, code) }),
             );
-        // A closing shortcode's opening has been reported.
-        } else if !shortcode.name.starts_with('/') {
+        // Any other has been reported.
+        } else if BUILT_IN.contains(&shortcode.name) {
             body.put_as(shortcode.kind(), span, shortcode.convert(page));
         }
     }
@@ -45,8 +48,9 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
 
 /// DEV knows neither a heading's `{#id}` nor a fence's `{linenos=true}`.
 pub(crate) fn remove_attributes(body: &mut Rewriter) {
-    let attributed =
-        pattern!(r"(?m)^ *(#{1,6} .*?)( +\{[#.][\w .#-]+\}) *$|^ *((?:```|~~~)[`~]* ?[\w+#-]+)( *\{.*\}) *$");
+    let attributed = pattern!(
+        r"(?m)^ *(#{1,6} .*?)( +\{ ?[#.][\w .#-]+\}) *$|^ *((?:```|~~~)[`~]* ?[\w+#-]+)( *\{.*\}) *$"
+    );
     for found in attributed.captures_iter(body.text) {
         let mut groups = found.iter().skip(1).flatten();
         let (Some(owner), Some(attributes)) = (groups.next(), groups.next()) else { continue };
@@ -81,7 +85,7 @@ impl Shortcode<'_> {
                 )
             }
             "tweet" | "twitter" | "x" => format!("{{% twitter {} %}}", needed("id", 1).or(needed("id", 0))?),
-            name => return Err(unsupported(&format!("the Hugo shortcode `{name}`"))),
+            name => return Err(unsupported(&format!("`{name}` without its end"))),
         })
     }
 

@@ -16,9 +16,15 @@ use crate::{
     text::{pattern, spliced},
 };
 
-/// Tags that need the site's templates or data. Any other may be one of DEV's, which `check` knows.
-const TEMPLATE_TAGS: [&str; 9] =
-    ["include", "include_relative", "include_cached", "assign", "capture", "if", "unless", "for", "case"];
+/// Tags that need the site's data.
+const TEMPLATE_TAGS: [&str; 7] = ["assign", "capture", "if", "unless", "for", "case", "set"];
+
+/// Whether this pass converts the tag, or reports it or the block that it is a part of.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    TEMPLATE_TAGS.contains(&name)
+        || ["raw", "comment", "highlight", "post_url", "link", "gist", "else", "elsif", "when"]
+            .contains(&name)
+}
 
 pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     let text = body.text;
@@ -72,7 +78,7 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
                 body.put_as(ConversionKind::Construct(None), span, Ok(tag));
             }
             _ if TEMPLATE_TAGS.contains(&name) => {
-                body.put(span, Err(unsupported(&format!("Jekyll's `{name}` tag"))))
+                body.put(span, Err(unsupported(&format!("the site's `{name}` tag"))))
             }
             _ => {}
         }

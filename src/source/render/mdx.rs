@@ -10,8 +10,8 @@ pub(crate) fn convert(body: &mut Rewriter) {
         r#"(?m)(?<statement>^(?:import\s+(?:[{*"']|[\w$]+(?:,|\s+from\s))|export\s+(?:const|let|var|function|default|\{))"#,
         r".*(?:\n.+)*\n*)",
         r"|(?<comment>\{\s*/\*(?s:.*?)\*/\s*\})",
-        r"|<(?<component>[A-Z][A-Za-z0-9_.]*)[\s/>]",
-        r"|<[a-z][^<>]*=\{",
+        r"|(?<style>\s+style=\{\{[^{}]*\}\})",
+        r#"|=\{(?:(?<number>[0-9.]+)|"(?<text>[^"]*)")\}|\s[A-Za-z-]+=\{[^0-9"]"#,
         r"|\{\s*(?<variable>[A-Za-z_][A-Za-z0-9_]*)[^{}\n]*\}",
     ));
     let mut statements = String::from("frontmatter props ");
@@ -25,8 +25,11 @@ pub(crate) fn convert(body: &mut Rewriter) {
             body.remove(span);
         } else if found.name("comment").is_some() {
             body.remove(span);
-        } else if let Some(name) = found.name("component") {
-            body.put(name.range(), Err(unsupported(&format!("the MDX component `{}`", name.as_str()))));
+        } else if found.name("style").is_some() {
+            // DEV would remove it too.
+            body.remove_attribute(span);
+        } else if let Some(value) = found.name("number").or(found.name("text")) {
+            body.put(span, Ok(format!("=\"{}\"", value.as_str())));
         } else if found.name("variable").is_none_or(|name| {
             // Other braces are likelier to be mathematics.
             statements.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name.as_str())

@@ -3,6 +3,8 @@
 //! Rendering is a list of passes over the body. Each leaves a [`Layer`], which maps what it wrote to what it read.
 //! The layers place a problem on the writer's own line, and carry an edit made on DEV back into the file.
 
+mod calls;
+mod dialects;
 mod footer;
 mod highlight;
 mod hugo;
@@ -14,8 +16,10 @@ mod pass;
 mod placement;
 mod proof;
 mod rewriter;
+mod rules;
 mod shortcode;
 mod site_links;
+mod suggestion;
 #[cfg(test)]
 mod tests;
 mod unrender;
@@ -23,17 +27,23 @@ mod unwrap;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
+pub(crate) use self::{
+    calls::Call,
+    mend::{FencedBlock, Held, Mend, Mended, dollars, percent_pairs, wikilinks},
+    suggestion::suggest,
+    unrender::Unrendered,
+};
 use self::{
     layer::{Layer, source_span},
     mend::encoded_address,
     pass::{Pass, Setting},
     rewriter::{Changes, Rewriter},
 };
-pub(crate) use self::{
-    mend::{FencedBlock, Held, Mend, Mended, dollars, percent_pairs, wikilinks},
-    unrender::Unrendered,
+use super::{
+    file::Source,
+    project::Project,
+    site::{Generator, Page, Syntax},
 };
-use super::{file::Source, project::Project, site::Generator};
 use crate::{
     Problem, Result,
     content::{Content, Key, Reference, Tree, Value, is_local},
@@ -133,13 +143,16 @@ impl Rendered {
 
     fn with_paths(source: &Arc<Source>, setting: &Setting) -> Self {
         let (mut file, page) = (Self::verbatim(source), setting.page.as_ref());
-        let mut passes = match page.map(|page| page.site.generator) {
-            Some(Generator::Hugo) => vec![Pass::HugoAttributes, Pass::HugoShortcodes],
-            Some(Generator::Jekyll) => vec![Pass::Jekyll],
-            Some(Generator::Astro) | None => Vec::new(),
-        };
-        passes.extend((page.is_some() && source.path.ends_with(".mdx")).then_some(Pass::Mdx));
-        passes.extend(page.is_some().then_some(Pass::SiteLinks));
+        // Rules run until they change nothing.
+        for round in (0..=rules::DEEPEST).filter(|_| page.is_some_and(|page| !page.site.convert.is_empty())) {
+            file.run(&[Pass::Rules(round)], setting);
+            if file.layers.last().is_some_and(|layer| layer.conversions.is_empty())
+                || !file.problems.is_empty()
+            {
+                break;
+            }
+        }
+        let mut passes = page.map(site_passes).unwrap_or_default();
         passes.extend((source.takes_footer && setting.project.footer.is_some()).then_some(Pass::Footer));
         passes.push(Pass::MendSyntax);
         passes.extend(setting.project.config.unwrap.then_some(Pass::Unwrap));
@@ -253,6 +266,21 @@ impl Rendered {
         self.content.body = layer.output.clone();
         self.layers.push(layer);
     }
+}
+
+fn site_passes(page: &Page) -> Vec<Pass> {
+    let generator = page.site.generator;
+    let passes = [
+        (Pass::UnknownCalls, true),
+        (Pass::Attributes, !matches!(generator, Generator::Jekyll | Generator::Astro)),
+        (Pass::HugoShortcodes, page.has(Syntax::Shortcode)),
+        (Pass::Jekyll, matches!(generator, Generator::Jekyll | Generator::Eleventy)),
+        (Pass::Tera, page.has(Syntax::Tera)),
+        (Pass::Zenn, generator == Generator::Zenn),
+        (Pass::Mdx, page.is_mdx()),
+        (Pass::SiteLinks, true),
+    ];
+    passes.into_iter().filter_map(|(pass, is_needed)| is_needed.then_some(pass)).collect()
 }
 
 impl BaseRecord {

@@ -3,9 +3,10 @@
 use std::{cell::RefCell, ops::Range, sync::Arc};
 
 use super::{
-    BetterLinks, footer, hugo, jekyll, mdx,
+    BetterLinks, dialects, footer, hugo, jekyll, mdx,
     mend::{Held, Mend, mend_blocks, mend_spans, mend_syntax},
     rewriter::{Changes, Rewriter},
+    rules,
     unwrap::{self, hard_breaks},
 };
 use crate::{
@@ -19,9 +20,14 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pass {
-    HugoAttributes,
+    /// `[site.convert]`, with how often it has run before.
+    Rules(u8),
+    UnknownCalls,
+    Attributes,
     HugoShortcodes,
     Jekyll,
+    Tera,
+    Zenn,
     Mdx,
     SiteLinks,
     Footer,
@@ -77,7 +83,11 @@ impl Pass {
     pub(crate) fn run(self, setting: &Setting, text: &str) -> Changes {
         let (mut body, page) = (Rewriter::new(text), setting.page.as_ref());
         match (self, page) {
-            (Self::HugoAttributes, _) => hugo::remove_attributes(&mut body),
+            (Self::Rules(round), Some(page)) => rules::apply(page, round, &mut body),
+            (Self::UnknownCalls, Some(page)) => rules::report_unknown(page, &mut body),
+            (Self::Tera, _) => dialects::unescape_tera(&mut body),
+            (Self::Zenn, _) => dialects::convert_zenn_embeds(&mut body),
+            (Self::Attributes, _) => hugo::remove_attributes(&mut body),
             (Self::HugoShortcodes, Some(page)) => hugo::convert(page, &mut body),
             (Self::Jekyll, Some(page)) => jekyll::convert(page, &mut body),
             (Self::Mdx, _) => mdx::convert(&mut body),
@@ -96,7 +106,10 @@ impl Pass {
             (Self::MendSyntax, _) => return mend_syntax(setting, text),
             (Self::MendSpans, _) => return mend_spans(setting, text),
             (Self::MendBlocks, _) => return mend_blocks(setting, text),
-            (Self::HugoShortcodes | Self::Jekyll | Self::SiteLinks, None) => {}
+            (
+                Self::Rules(_) | Self::UnknownCalls | Self::HugoShortcodes | Self::Jekyll | Self::SiteLinks,
+                None,
+            ) => {}
         }
         body.finish()
     }
@@ -109,8 +122,9 @@ impl Pass {
     pub(crate) fn escapes(self, setting: &Setting, text: &str) -> Vec<(Range<usize>, String)> {
         match self {
             Self::HugoShortcodes => escaped_shortcodes(text).collect(),
+            Self::Tera => dialects::escaped_tera(text).collect(),
             Self::Unwrap => hard_breaks(text).collect(),
-            Self::HugoAttributes | Self::Jekyll | Self::Mdx => {
+            Self::Attributes | Self::Jekyll | Self::Mdx => {
                 let (Changes { replacements, problems, .. }, code) =
                     (self.run(setting, text), markdown::code(text));
                 let removed =
@@ -126,7 +140,12 @@ impl Pass {
             }
             // What DEV holds is not mended, and so needs no escape.
             Self::MendSyntax | Self::MendSpans | Self::MendBlocks => Vec::new(),
-            Self::SiteLinks | Self::Footer | Self::Urls => Vec::new(),
+            Self::Rules(_)
+            | Self::UnknownCalls
+            | Self::Zenn
+            | Self::SiteLinks
+            | Self::Footer
+            | Self::Urls => Vec::new(),
         }
     }
 }

@@ -28,7 +28,13 @@ impl Page<'_> {
             return Some(if is_local(&address) { self.base.absolute(&address).into() } else { address });
         }
         if typed.starts_with('/') {
-            return Some(self.base.absolute(typed).into());
+            // Zenn keeps them in the repository, and serves them from elsewhere.
+            return (self.site.generator != Generator::Zenn).then(|| self.base.absolute(typed).into());
+        }
+        if let Some(path) = typed.strip_prefix("@site/") {
+            return Some(
+                self.project.relative_address(self.path, &self.project.repo_path(&split_path(path).0)),
+            );
         }
         if let Some(in_src) = ["@/", "~/", "@"].iter().find_map(|alias| typed.strip_prefix(alias)) {
             let path = self.project.repo_path(&format!("src/{}", split_path(in_src).0));
@@ -44,6 +50,8 @@ impl Page<'_> {
     }
 
     fn link(&self, typed: &str) -> Option<String> {
+        // Zola starts from the content folder so.
+        let typed = typed.strip_prefix('@').filter(|rest| rest.starts_with('/')).unwrap_or(typed);
         let (path, rest) = split_path(typed);
         let is_rooted = typed.starts_with('/');
         if is_markdown(&path)

@@ -3,62 +3,22 @@
 use jiff::civil::Date;
 use url::Url;
 
-use super::{Generator, Site, below, folder};
-use crate::content::{DATE_KEYS, day_of, split_path};
-use crate::source::without_dots;
+use super::{Generator, Site, below, facts::Facts};
 use crate::{
     Problem, Result,
-    content::Node,
-    source::{file::Source, front_matter::Document, paths::encode_path, project::Project},
+    content::{DATE_KEYS, Node, day_of, split_path},
+    source::{file::Source, front_matter::Document, paths::encode_path, project::Project, without_dots},
+    text::pattern,
 };
 
-/// What a page's path and front matter say about its address.
-struct Facts<'a> {
-    site: &'a Site,
-    document: Option<&'a Document>,
-    /// The folders between the content folder and the page, without a bundle's own.
-    folders: Vec<&'a str>,
-    /// The file's name without its extension, or its bundle's.
-    name: &'a str,
-    language: Option<&'a str>,
-    /// Hugo's `_index.md`, which stands for its folder.
-    is_section: bool,
-}
-
 impl Site {
-    pub fn address(&self, path: &str, document: Option<&Document>) -> Result<Url, Problem> {
-        let configured = self.folders.iter().filter(|(name, _)| below(folder(name), path).is_some());
-        let configured = configured.max_by_key(|(name, _)| folder(name).len());
-        let root = match configured {
-            Some((name, _)) if self.generator == Generator::Astro => folder(name),
-            _ => self.content(),
-        };
-        let facts = Facts::new(self, below(root, path).unwrap_or(path), document);
-        let template = match (self.generator, configured) {
-            (Generator::Hugo, _) if let Some(own) = facts.text("url") => own,
-            (Generator::Hugo, _) if facts.is_section => "/:lang/:folders/",
-            (Generator::Jekyll, _) if let Some(own) = facts.text("permalink") => own,
-            (_, Some((_, template))) => template,
-            (Generator::Jekyll, None) if !facts.folders.iter().any(|name| is_for_posts(name)) => {
-                let is_pretty = self.canonical.as_ref().is_some_and(|template| template.ends_with('/'));
-                match facts.name {
-                    "index" => "/:folders/",
-                    _ if is_pretty => "/:folders/:filename/",
-                    _ => "/:folders/:filename.html",
-                }
-            }
-            _ => self.canonical.as_deref().unwrap_or(self.generator.canonical()),
-        };
-        let path = facts.expand(template).map_err(|cause| {
-            let hint =
-                "Correct the template in byline.toml, or give the page a `canonical_url` under `devto`.";
-            Problem::error(
-                "site",
-                format!("the page's address cannot be made from `{template}`: {cause}"),
-                hint,
-            )
-        })?;
-        Ok(self.base()?.join(&path))
+    pub fn address(
+        &self,
+        project: &Project,
+        path: &str,
+        document: Option<&Document>,
+    ) -> Result<Url, Problem> {
+        Facts::new(self, project, path, document).address()
     }
 }
 
@@ -66,13 +26,10 @@ impl Project {
     /// The file that the site serves at `address` as it is, from the repository's root.
     pub(crate) fn served_at(&self, address: &str) -> Option<String> {
         let site = self.config.site.as_ref()?;
-        let folders = match site.generator {
-            Generator::Hugo => &["static", site.content()][..],
-            Generator::Jekyll => &[".", "docs"],
-            Generator::Astro => &["public"],
-        };
+        let bundles = matches!(site.generator, Generator::Hugo | Generator::Zola).then(|| site.content());
+        let folders = site.generator.traits().served.iter().copied().chain(bundles);
         let (path, _) = split_path(address.strip_prefix(&site.url.as_ref()?.to_string())?);
-        let path = folders.iter().map(|folder| format!("{folder}/{path}")).find(|path| self.exists(path))?;
+        let path = folders.map(|folder| format!("{folder}/{path}")).find(|path| self.exists(path))?;
         without_dots(&self.repo_path(&path))
     }
 
@@ -81,7 +38,7 @@ impl Project {
         let (site, (bundle, name)) = (self.config.site.as_ref()?, file.path.rsplit_once('/')?);
         let is_bundle = site.generator == Generator::Hugo && name.starts_with("index.");
         let inside = below(&self.repo_path(bundle), image).filter(|_| is_bundle)?;
-        let page = site.address(&file.path, Some(&file.document)).ok()?;
+        let page = site.address(self, &file.path, Some(&file.document)).ok()?;
         Some(format!(
             "{}/{}",
             page.as_str().trim_end_matches(".html").trim_end_matches('/'),
@@ -90,23 +47,50 @@ impl Project {
     }
 }
 
-impl<'a> Facts<'a> {
-    fn new(site: &'a Site, path: &'a str, document: Option<&'a Document>) -> Self {
-        let mut folders: Vec<_> = path.split('/').collect();
-        let file = folders.pop().unwrap_or_default();
-        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-        let translated = stem.rsplit_once('.').filter(|(_, code)| site.languages.iter().any(|l| l == code));
-        let (stem, language) = translated.map_or((stem, None), |(stem, code)| (stem, Some(code)));
-        let is_bundle = stem == "index" && site.generator != Generator::Jekyll;
-        let name = if is_bundle { folders.pop().unwrap_or_default() } else { stem };
-        Self { site, document, folders, name, language, is_section: stem == "_index" }
+impl Facts<'_> {
+    pub(super) fn address(&self) -> Result<Url, Problem> {
+        let template = self.choose_template();
+        let path = self.expand(&template).map_err(|cause| {
+            let hint =
+                "Correct the template in byline.toml, or give the page a `canonical_url` under `devto`.";
+            Problem::error(
+                "site",
+                format!("the page's address cannot be made from `{template}`: {cause}"),
+                hint,
+            )
+        })?;
+        Ok(self.site.base()?.join(&path))
     }
 
-    fn text(&self, key: &str) -> Option<&'a str> {
-        self.document?.get(key).filter(|node| !node.is_empty())?.text().map(str::trim)
+    fn choose_template(&self) -> String {
+        let (site, traits) = (self.site, self.site.generator.traits());
+        // The page's own word comes before `[site.folders]`, and that before the site's defaults.
+        let own = traits.address_key.filter(|key| {
+            self.own(key).is_some() || self.template.is_none() || site.generator == Generator::Hugo
+        });
+        match (site.generator, own.and_then(|key| self.text(key)), self.template) {
+            (Generator::Hugo, Some(own), _) if !own.starts_with('/') => return format!("/:lang/{own}"),
+            (Generator::Eleventy, Some(own), _) => own.strip_suffix("index.html").unwrap_or(own),
+            (_, Some(own), _) => own,
+            (Generator::Hugo | Generator::Zola, ..) if self.is_section => "/:lang/:folders/",
+            (_, _, Some(template)) => template,
+            (Generator::Jekyll, ..) if !self.folders.iter().any(|name| is_for_posts(name)) => {
+                let is_pretty = site.canonical.as_ref().is_some_and(|template| template.ends_with('/'));
+                match self.name {
+                    "index" => "/:folders/",
+                    _ if is_pretty => "/:folders/:filename/",
+                    _ => "/:folders/:filename.html",
+                }
+            }
+            _ => site.canonical.as_deref().unwrap_or(traits.canonical),
+        }
+        .to_owned()
     }
 
     fn expand(&self, template: &str) -> Result<String, String> {
+        if template.contains(['{', '}']) {
+            return Err("byline does not run templates".to_owned());
+        }
         let mut pieces = template.split(':');
         let mut path = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
@@ -117,16 +101,19 @@ impl<'a> Facts<'a> {
             }
             path.extend([&self.value(name)?, rest]);
         }
+        if self.site.generator == Generator::Jekyll {
+            path = path.replace("./", "");
+        }
         let names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).collect();
         let is_folder = path.ends_with('/')
-            || (self.site.generator == Generator::Hugo
+            || (matches!(self.site.generator, Generator::Hugo | Generator::Zola)
                 && !path.ends_with(".html")
                 && !path.ends_with(".htm"));
         Ok(names.join("/") + if is_folder && !names.is_empty() { "/" } else { "" })
     }
 
     fn value(&self, placeholder: &str) -> Result<String, String> {
-        use Generator::{Astro, Hugo, Jekyll};
+        use Generator::{Astro, Docusaurus, Hugo, Jekyll, Zola};
         let (generator, slug) = (self.site.generator, self.text("slug"));
         let title = || self.text("title").ok_or("it has no title");
         let date = |format: &str| Ok::<_, String>(self.date()?.strftime(format).to_string());
@@ -157,12 +144,19 @@ impl<'a> Facts<'a> {
             (Jekyll, "name") => jekyll_slug(self.name, "").to_lowercase(),
             (Jekyll, "categories") => self.categories().join("/"),
             (Jekyll, "output_ext") => ".html".to_owned(),
+            (Docusaurus, "slug") => slug.map_or_else(|| self.docusaurus_slug(), str::to_owned),
+            (Zola, "slug") => zola_slug(slug.unwrap_or(self.undated_name())),
+            (_, "slug") => slug.unwrap_or(self.name).to_owned(),
+            (_, "title") => jekyll_slug(title()?, "").to_lowercase(),
             _ => return Err(format!("byline does not know `:{placeholder}`")),
         };
         Ok(if generator == Hugo { hugo_path(&value) } else { value })
     }
 
     fn date(&self) -> Result<Date, &'static str> {
+        if let Some(time) = self.publication().filter(|_| self.site.generator == Generator::Jekyll) {
+            return Ok(time.to_zoned_datetime(self.zone.clone()).date());
+        }
         let typed = DATE_KEYS.into_iter().find_map(|key| self.text(key));
         day_of(typed.unwrap_or(self.name))
             .or_else(|| day_of(self.name))
@@ -170,18 +164,20 @@ impl<'a> Facts<'a> {
     }
 
     fn undated_name(&self) -> &str {
-        day_of(self.name).and_then(|_| self.name.splitn(4, '-').nth(3)).unwrap_or(self.name)
+        &self.name[pattern!(r"^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:T[0-9:]+(?:Z|[+-][0-9:]{5}))?[-_]")
+            .find(self.name)
+            .map_or(0, |date| date.end())..]
     }
 
     /// The folders above `_posts`, then those that the front matter names.
     fn categories(&self) -> Vec<String> {
         let mut names: Vec<&str> =
             self.folders.iter().copied().take_while(|name| !is_for_posts(name)).collect();
-        names.extend(self.text("category"));
-        match self.document.and_then(|document| document.get("categories")) {
+        match self.get("categories") {
             Some(Node::List(items)) => names.extend(items.iter().filter_map(Node::text)),
             _ => names.extend(self.text("categories").unwrap_or_default().split_whitespace()),
         }
+        names.extend(self.text("category"));
         let mut categories = Vec::new();
         for name in names.into_iter().map(|name| encode_path(&name.to_lowercase())) {
             if !categories.contains(&name) {
@@ -189,6 +185,14 @@ impl<'a> Facts<'a> {
             }
         }
         categories
+    }
+
+    /// A date in the path becomes the first three folders.
+    fn docusaurus_slug(&self) -> String {
+        let path = [&self.folders[..], &[self.name]].concat().join("/");
+        pattern!(r"^(.*)([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})[-/]?")
+            .replace(&path, "$2/$3/$4/$1")
+            .into_owned()
     }
 
     fn astro_id(&self) -> String {
@@ -217,6 +221,10 @@ fn hugo_path(text: &str) -> String {
     path.replace('#', "%23")
 }
 
+fn zola_slug(text: &str) -> String {
+    jekyll_slug(&deunicode::deunicode(text), "").to_lowercase()
+}
+
 fn jekyll_slug(text: &str, kept: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric() && !kept.contains(c));
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-")
@@ -232,7 +240,19 @@ mod tests {
             "generator = 'hugo'\nlanguages = ['en', 'fr']\nfolders.'content/news' = '/:lang/:year/:slug'";
         let (jekyll, astro) =
             ("generator = 'jekyll'", "generator = 'astro'\nfolders.'src/content/blog' = '/p/:slug'");
+        let (eleventy, docusaurus) = ("generator = 'eleventy'\ncontent = 'src'", "generator = 'docusaurus'");
+        let zola = "generator = 'zola'\nlanguages = ['en', 'es']";
+        let dir = tempfile::tempdir().unwrap();
+        let project = Project::open(dir.path(), dir.path()).unwrap();
         for (config, path, front_matter, address) in [
+            (eleventy, "src/blog/a/a.md", "", "blog/a/"),
+            (eleventy, "src/blog/a.md", "permalink: /b/index.html", "b/"),
+            (docusaurus, "blog/2021-02-03-1.0.0/index.md", "", "blog/2021/02/03/1.0.0"),
+            (docusaurus, "blog/2021-02-03-a.md", "slug: /b", "blog/b"),
+            (zola, "content/blog/2021-02-03_Café au lait/index.es.md", "", "es/blog/cafe-au-lait/"),
+            (zola, "content/blog/a.md", "path: b", "b/"),
+            ("generator = 'zenn'", "articles/a.md", "", "articles/a"),
+            ("canonical = '/p/:year/:slug'", "posts/a.md", "date: 3 Feb 2021", "p/2021/a"),
             (hugo, "content/posts/Go/My Post/index.md", "", "posts/go/my-post/"),
             (hugo, "content/posts/node.js.md", "", "posts/node.js/"),
             (hugo, "content/posts/a.md", "slug: b", "posts/b/"),
@@ -257,7 +277,7 @@ mod tests {
         ] {
             let site: Site = toml::from_str(&format!("url = 'https://s.example/b'\n{config}")).unwrap();
             let document = Document::parse(&format!("---\n{front_matter}\n---\n")).unwrap();
-            let found = site.address(path, document.as_ref()).unwrap();
+            let found = site.address(&project, path, document.as_ref()).unwrap();
             assert_eq!(found.as_str(), format!("https://s.example/b/{address}"));
         }
     }

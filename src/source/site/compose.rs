@@ -17,7 +17,7 @@ impl Site {
     pub fn file_name(&self, title: &str, date: Timestamp) -> String {
         match self.generator {
             Generator::Jekyll => format!("{} {title}", date.strftime("%F")),
-            Generator::Hugo | Generator::Astro => title.to_owned(),
+            _ => title.to_owned(),
         }
     }
 
@@ -28,12 +28,12 @@ impl Site {
         content: &Content,
         date: Timestamp,
     ) -> Result<String, Problem> {
-        let keys = &self.keys;
+        let (keys, has_drafts) = (&self.keys, self.generator.traits().has_drafts);
         let (mut own, mut overrides) = (Vec::new(), Vec::new());
         for (&key, value) in &content.fields {
             let name = match key {
                 Key::Title => keys.title.iter().next(),
-                Key::Published if self.generator == Generator::Jekyll => keys.published.iter().next(),
+                Key::Published if !has_drafts => keys.published.iter().next(),
                 Key::Published => keys.draft.iter().next(),
                 Key::Description => keys.description.iter().next(),
                 Key::Tags => keys.tags.iter().next(),
@@ -45,7 +45,7 @@ impl Site {
                 _ if value.is_unset() => {}
                 (None, _) => overrides.push((key, value)),
                 (Some(name), Value::Flag(published)) => {
-                    own.push((name, (*published == (self.generator == Generator::Jekyll)).to_string()))
+                    own.push((name, (*published != has_drafts).to_string()))
                 }
                 // JSON is YAML, and makes the list that generators expect.
                 (Some(name), _) => own.push((name, serde_json::json!(value).to_string())),
@@ -68,7 +68,7 @@ impl Site {
     fn escaped(&self, body: &str) -> String {
         match self.generator {
             Generator::Hugo => spliced(body, escaped_shortcodes(body)),
-            Generator::Jekyll | Generator::Astro => body.to_owned(),
+            _ => body.to_owned(),
         }
     }
 }

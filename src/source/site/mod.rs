@@ -1,15 +1,22 @@
-//! Cross-posting: the pages of a Hugo, Jekyll or Astro site as DEV articles.
+//! Cross-posting: the pages of a static site as DEV articles.
 
 mod address;
 mod compose;
+mod facts;
+mod generator;
+mod inherited;
 mod pages;
+pub(super) mod rules;
 
 use std::{collections::BTreeMap, fmt, fs, io::Read};
 
-use serde::{Deserialize, Serialize};
+use jiff::Timestamp;
+use serde::Deserialize;
 use url::Url;
 
-pub(crate) use self::{compose::escaped_shortcodes, pages::Pages};
+pub(crate) use self::generator::Generator;
+pub(crate) use self::{compose::escaped_shortcodes, generator::Syntax, pages::Pages};
+use self::{facts::Facts, rules::Rule};
 use super::{file::Source, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
 use crate::{
     Problem, Result,
@@ -23,6 +30,7 @@ const MEDIA_KEYS: [&str; 2] = ["media_subpath", "img_path"];
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
+    #[serde(default)]
     pub generator: Generator,
     /// Where the site is served. `init` cannot always find it, and no page is sent without it.
     pub url: Option<BaseUrl>,
@@ -36,16 +44,16 @@ pub struct Site {
     /// The codes that Hugo finds in names like `post.fr.md`, the default language first.
     #[serde(default)]
     languages: Vec<String>,
+    /// By language, the folder of its pages, where it has one of its own.
     #[serde(default)]
-    keys: SiteKeys,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, schemars::JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Generator {
-    Hugo,
-    Jekyll,
-    Astro,
+    translations: BTreeMap<String, String>,
+    #[serde(default)]
+    pub(super) keys: SiteKeys,
+    /// By the name of a shortcode, an include or a component.
+    #[serde(default)]
+    pub(super) convert: BTreeMap<String, Rule>,
+    #[serde(skip)]
+    cache: inherited::Cache,
 }
 
 /// An http or https address that ends in `/`.
@@ -55,13 +63,24 @@ pub struct BaseUrl(pub Url);
 
 impl Site {
     /// Reads `text` as the page at `path`; `Ok(None)` unless it opts in.
-    pub(crate) fn parse(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
+    pub(crate) fn parse(
+        &self,
+        project: &Project,
+        path: &str,
+        text: &str,
+    ) -> Result<Option<Source>, Vec<Problem>> {
         let Some(mut page) = self.opted_in(path, text)? else { return Ok(None) };
         let base = self.base().map_err(|problem| vec![problem.in_file(path)])?;
         if let Some(own) = page.typed.text(Key::CanonicalUrl).filter(|own| is_local(own)) {
             page.typed.fields.insert(Key::CanonicalUrl, Value::Text(base.absolute(own).into()));
         }
-        match self.address(path, Some(&page.document)) {
+        let (facts, now) = (Facts::new(self, project, path, Some(&page.document)), Timestamp::now());
+        let (address, time, withheld) = (facts.address(), facts.publication(), facts.withheld(now));
+        page.withheld = withheld;
+        if let Some(time) = time.filter(|&time| time > now && page.typed.is_published()) {
+            page.hold_until(time);
+        }
+        match address {
             Ok(address) => Ok(Some(page.served_at(address.as_str()))),
             Err(_) if page.typed.get(Key::CanonicalUrl).is_some() => Ok(Some(page)),
             Err(problem) => Err(vec![problem.in_file(path)]),
@@ -69,7 +88,7 @@ impl Site {
     }
 
     pub fn opted_in(&self, path: &str, text: &str) -> Result<Option<Source>, Vec<Problem>> {
-        if self.may_opt_in(text) { Source::parse_page(path, text, &self.keys) } else { Ok(None) }
+        if self.may_opt_in(text) { Source::parse_page(path, text, self) } else { Ok(None) }
     }
 
     /// Judges without parsing, so that the site's other pages cost nothing and may be broken.
@@ -110,7 +129,15 @@ impl Site {
 
     /// Without a final `/`; empty for the project's root.
     pub fn content(&self) -> &str {
-        self.content.as_deref().map_or(self.generator.content(), folder)
+        self.content.as_deref().map_or(self.generator.traits().content, folder)
+    }
+
+    /// The content folder that has `path`, and its language if it is a translation's.
+    fn root_of(&self, path: &str) -> (&str, Option<&str>) {
+        let translated = self.translations.iter().map(|(code, root)| (folder(root), Some(code.as_str())));
+        let roots =
+            translated.chain([(self.content(), None)]).filter(|(root, _)| below(root, path).is_some());
+        roots.max_by_key(|(root, _)| root.len()).unwrap_or((self.content(), None))
     }
 }
 
@@ -131,32 +158,16 @@ impl<'a> Page<'a> {
         let (site, Source { path, document, .. }) = (project.config.site.as_ref()?, source);
         let media =
             MEDIA_KEYS.iter().find_map(|key| document.get(key).filter(|node| !node.is_empty())?.text());
-        let address = site.address(path, Some(document)).ok();
+        let address = site.address(project, path, Some(document)).ok();
         Some(Self { site, project, base: site.url.as_ref()?, path, address, media })
     }
-}
 
-impl Generator {
-    pub fn content(self) -> &'static str {
-        match self {
-            Self::Hugo => "content",
-            Self::Jekyll => "",
-            Self::Astro => "src/content",
-        }
+    pub(crate) fn is_mdx(&self) -> bool {
+        self.path.ends_with(".mdx") || self.site.generator.traits().is_mdx
     }
 
-    pub fn canonical(self) -> &'static str {
-        match self {
-            Self::Hugo => "/:folders/:slugorfilename/",
-            Self::Jekyll => "/:categories/:year/:month/:day/:title.html",
-            Self::Astro => "/:slug/",
-        }
-    }
-}
-
-impl fmt::Display for Generator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
+    pub(crate) fn has(&self, syntax: Syntax) -> bool {
+        self.site.generator.traits().syntaxes.contains(&syntax)
     }
 }
 

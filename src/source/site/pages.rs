@@ -34,7 +34,7 @@ impl Page<'_> {
     /// The page that `name` stands for: from this page's folder, from the content folder, or by its name alone.
     pub(crate) fn find(&self, name: &str) -> Result<&LinkTarget, Problem> {
         let index = self.project.pages.0.get_or_init(|| self.index());
-        let (here, content) = (self.path, self.site.content());
+        let (here, content) = (self.path, self.site.root_of(self.path).0);
         let beside = [format!("{here}/../{name}"), format!("{}/../{name}", key(here, &self.site.languages))];
         let paths =
             beside.into_iter().filter(|_| !name.starts_with('/')).chain([format!("{content}/{name}")]);
@@ -65,12 +65,14 @@ impl Page<'_> {
     }
 
     fn index(&self) -> Index {
-        let pattern = format!("{}/**/*.{{md,mdx,markdown,html}}", self.site.content());
+        let roots =
+            self.site.translations.values().map(|root| super::folder(root)).chain([self.site.content()]);
+        let patterns = Vec::from_iter(roots.map(|root| format!("{root}/**/*.{{md,mdx,markdown,html}}")));
         let built = ["_site", "node_modules", "vendor"].map(str::to_owned);
         let mut index = Index::default();
-        for path in self.project.find(&[pattern], &built).unwrap_or_default() {
+        for path in self.project.find(&patterns, &built).unwrap_or_default() {
             let key = key(&path, &self.site.languages);
-            if !index.pages.contains_key(&key) && below(self.site.content(), &path).is_some() {
+            if !index.pages.contains_key(&key) && below(self.site.root_of(&path).0, &path).is_some() {
                 let name = key.rsplit('/').next().unwrap_or_default();
                 index.by_name.entry(name.to_owned()).or_default().push(key.clone());
             }
@@ -81,7 +83,7 @@ impl Page<'_> {
 
     fn read(&self, path: &str) -> Result<LinkTarget, Problem> {
         let text = self.project.read(path)?;
-        let address = self.site.address(path, Document::parse(&text)?.as_ref())?;
+        let address = self.site.address(self.project, path, Document::parse(&text)?.as_ref())?;
         Ok(LinkTarget { address, is_cross_posted: !matches!(self.site.opted_in(path, &text), Ok(None)) })
     }
 }

@@ -141,7 +141,7 @@ fn the_index_gives_each_article_its_state() {
     insta::assert_snapshot!(Vec::from_iter(rows.iter().map(row)).join("\n"), @"
     articles/broken.md | 1 error
     edited | changed | published
-    Later | 1 warning | new | scheduled
+    Later | 1 error | new | scheduled
     <b>New</b> | new | to be published
     live | published
     ");

@@ -15,6 +15,10 @@ use crate::{
 const ADMONITIONS: &str =
     "note tip hint info important warning caution danger success question example message";
 
+pub(crate) fn is_admonition(name: &str) -> bool {
+    ADMONITIONS.split(' ').any(|known| known.eq_ignore_ascii_case(name))
+}
+
 pub(crate) fn leave_out_title(mends: &mut Mends) {
     if let Some(heading) = repeated_title(mends.tree, &mends.setting.source.typed) {
         mends.put_as(Mend::Title, ConversionKind::Title, with_its_room(mends.tree, heading.span()), "");
@@ -81,10 +85,9 @@ pub(crate) fn quote_admonitions(mends: &mut Mends) {
         let marks = pattern!(r"^( *):{3,} *(?:([A-Za-z]+)(?:\[(.*)\]| +([^{].*?))? *(?:\{.*\} *)?)?$")
             .captures(&text[line.clone()]);
         let marks = marks.filter(|_| !mends.is_code(line.end.saturating_sub(1)));
-        let is_known = |name: &str| ADMONITIONS.split(' ').any(|known| known.eq_ignore_ascii_case(name));
         match marks.as_ref().map(|marks| (marks, marks.get(2))) {
             _ if depth > DEEPEST => return,
-            Some((marks, Some(name))) if is_known(name.as_str()) => {
+            Some((marks, Some(name))) if is_admonition(name.as_str()) => {
                 indent = if depth == 0 { marks[1].len() } else { indent.min(marks[1].len()) };
                 depth += 1;
                 let title = marks

@@ -22,8 +22,8 @@ mod wikilinks;
 use std::collections::BTreeMap;
 
 pub(crate) use self::{
-    comments::percent_pairs, containers::as_markdown, fences::FencedBlock, fields::encoded_address,
-    formulas::dollars, held::Held, wikilinks::wikilinks,
+    comments::percent_pairs, containers::as_markdown, containers::is_admonition, fences::FencedBlock,
+    fields::encoded_address, formulas::dollars, held::Held, wikilinks::wikilinks,
 };
 use self::{found::Mends, held::Comparing};
 use super::{pass::Setting, rewriter::Changes};
