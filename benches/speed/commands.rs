@@ -16,7 +16,7 @@ const RUNS: usize = 5;
 /// Gets a blog ready, and returns the arguments to time.
 type Case = fn(&Blog, usize) -> String;
 
-const CASES: [(&str, Case); 14] = [
+const CASES: [(&str, Case); 15] = [
     ("check", |_, _| "check".into()),
     ("plan, nothing changed", |_, _| "plan".into()),
     ("plan --offline", |_, _| "plan --offline".into()),
@@ -34,6 +34,7 @@ const CASES: [(&str, Case); 14] = [
         "pull".into()
     }),
     ("new", |_, run| format!("new Draft-{run}")),
+    ("publish, 1 new", |_, run| format!("publish draft-{run} --yes")),
     ("forget", |blog, run| {
         fs::remove_file(blog.dir().join(Blog::path(11 + run))).unwrap();
         format!("forget {}", Blog::path(11 + run))

@@ -227,6 +227,7 @@ fn liquid_that_is_closed_in_the_wrong_place_is_explained() {
         ("x^{{a}+{b}}", "this `{{` meets a single `}`"),
         ("{% raw %}\n```\na\n```\n{% endraw %}", "the code before this `endraw` has already ended its block"),
         ("{% details Use `a` %}", "this tag holds code"),
+        ("One of {`a`, `b`}.", "this `{` touches code"),
         ("{% card %}{% katex %}{% endcard %}", "`endcard` comes while `katex` is open"),
         ("Text.\n\n    {% endcard %}", "DEV does not see this as code"),
     ] {

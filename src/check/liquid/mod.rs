@@ -58,6 +58,9 @@ pub(crate) fn check(Subject { file, config, .. }: &Subject, tree: &Tree, finding
             }
             Markup::HalfClosed => Some(broken("this `{{` meets a single `}`", SHOW_AS_TEXT)),
             Markup::HoldsCode => Some(broken("this tag holds code", "Remove the backticks from it.")),
+            Markup::BraceBeforeCode => {
+                Some(broken("this `{` touches code", "Put a space after it, or write `&#123;`."))
+            }
             Markup::Nameless => Some(broken("this tag has no name", SHOW_AS_TEXT)),
             Markup::UnclosedRaw => Some(never_ended("raw")),
             Markup::EndrawInCode => Some(broken(

@@ -17,6 +17,8 @@ pub(crate) enum Markup<'a> {
     HalfClosed,
     /// A tag that is cut in two by the `raw` of code inside it.
     HoldsCode,
+    /// A `{` that makes `{{` with the `{% raw %}` of the code after it.
+    BraceBeforeCode,
     Nameless,
     UnclosedRaw,
     /// An `endraw` whose block was already ended by the `endraw` of code inside it.
@@ -28,7 +30,7 @@ pub(crate) enum Markup<'a> {
 /// The tokens outside code and `raw` blocks, with their bytes.
 pub(crate) fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
     let mut found = Vec::new();
-    if next_opening(body, 0).is_none() {
+    if next_opening(body, 0).is_none() && !body.contains("{`") {
         return found;
     }
     // Where the last `raw` stands, while it lasts and after code has ended it.
@@ -56,6 +58,9 @@ pub(crate) fn tokens(body: &str) -> Vec<(Markup<'_>, Range<usize>)> {
                 token => found.push((token, start..end)),
             }
             from = end;
+        }
+        if raw.is_none() && from < code.start && prose.ends_with('{') && !code.is_empty() {
+            found.push((Markup::BraceBeforeCode, code.start - 1..code.start));
         }
         let ends = || {
             pattern!(r"\{%\s*endraw\s*%\}")
