@@ -114,13 +114,13 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     "#);
     assert_snapshot!(status("40"), @r#"
     exit 0
-    articles/idea.md
-      local, create
-
     "Soon"
-      scheduled, unmanaged, id 6
+      scheduled [time], unmanaged, id 6
       0 views, 0 reactions, 0 comments
       [server]/writer/soon-5412
+
+    articles/idea.md
+      local, create
 
     "秘密\u{202e} plans"
       draft, unmanaged, id 5
@@ -128,22 +128,22 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
       [server]/writer/plans-609f-temp-slug-1712728
 
     articles/ropes.md
-      published, error, id 4
+      published [day], error, id 4
       0 views, 0 reactions, 0 comments
       [server]/writer/ropes-e6e5
 
     articles/sails.md
-      published, update, id 3
+      published [day], update, id 3
       0 views, 0 reactions, 0 comments
       [server]/writer/sails-6d2c
 
     articles/tides.md
-      published, drift, id 2
+      published [day], drift, id 2
       0 views, 0 reactions, 0 comments
       [server]/writer/tides-f372
 
     articles/knots.md
-      published, unchanged, id 1
+      published [day], unchanged, id 1
       12345 views, 67 reactions, 0 comments
       [server]/writer/knots-79b9
 
