@@ -72,13 +72,15 @@ impl Terminal {
 
     fn card(self, article: &Listed) -> String {
         let [(_, id), (_, state), (_, date), (style, sync), .., (_, name), (_, address)] = row(article);
-        let state = if article.published_at.is_some() { format!("{state} {date}") } else { state };
         let mut card = format!("{}\n  {state}, {}", self.paint(BOLD, name), self.paint(style, sync));
         if article.id.is_some() {
             let Stats { views, reactions, comments } = article.stats;
             let counts = [(views, "view"), (reactions, "reaction"), (comments, "comment")];
             let counts = counts.map(|(number, noun)| count(number.try_into().unwrap_or_default(), noun));
             card += &format!(", id {id}\n  {}", counts.join(", "));
+        }
+        if article.published_at.is_some() {
+            card += &format!("\n  {date}");
         }
         if !address.is_empty() {
             card += &format!("\n  {}", self.paint(DIM, address));

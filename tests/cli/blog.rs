@@ -267,7 +267,7 @@ impl fmt::Display for Output {
                 (r"at commit [0-9a-f]{7}", "at commit [id]"),
                 (r"fingerprint [0-9a-f]{8}", "fingerprint [digest]"),
                 (r"20[0-9]{2}-[0-9]{2}-[0-9]{2}[T ][0-9:.]{5,}Z?", "[time]"),
-                (r" 20[0-9]{2}-[0-9]{2}-[0-9]{2}([ ,])", " [day]$1"),
+                (r" 20[0-9]{2}-[0-9]{2}-[0-9]{2}([ ,\n])", " [day]$1"),
             ];
             masks.into_iter().map(|(pattern, mask)| (Regex::new(pattern).unwrap(), mask)).collect()
         });

@@ -115,8 +115,9 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     assert_snapshot!(status("40"), @r#"
     exit 0
     "Soon"
-      scheduled [time], unmanaged, id 6
+      scheduled, unmanaged, id 6
       0 views, 0 reactions, 0 comments
+      [time]
       [server]/writer/soon-5412
 
     articles/idea.md
@@ -128,23 +129,27 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
       [server]/writer/plans-609f-temp-slug-1712728
 
     articles/ropes.md
-      published [day], error, id 4
+      published, error, id 4
       0 views, 0 reactions, 0 comments
+      [day]
       [server]/writer/ropes-e6e5
 
     articles/sails.md
-      published [day], update, id 3
+      published, update, id 3
       0 views, 0 reactions, 0 comments
+      [day]
       [server]/writer/sails-6d2c
 
     articles/tides.md
-      published [day], drift, id 2
+      published, drift, id 2
       0 views, 0 reactions, 0 comments
+      [day]
       [server]/writer/tides-f372
 
     articles/knots.md
-      published [day], unchanged, id 1
+      published, unchanged, id 1
       12345 views, 67 reactions, 0 comments
+      [day]
       [server]/writer/knots-79b9
 
     writer: 4 published, 1 scheduled, 1 draft, 1 local.
