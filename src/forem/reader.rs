@@ -88,13 +88,17 @@ impl Reader {
 
     /// `None` if there is no such organization.
     pub fn organization_id(&self, name: &str) -> Result<Option<u64>> {
-        let name = utf8_percent_encode(&name.to_lowercase(), NON_ALPHANUMERIC)
+        let encoded = utf8_percent_encode(&name.to_lowercase(), NON_ALPHANUMERIC)
             .to_string()
             .replace("%2D", "-")
             .replace("%5F", "_");
-        match self.get(&format!("/api/organizations/{name}"))?.0 {
+        match self.get(&format!("/api/organizations/{encoded}"))?.0 {
             Response { status: 404, .. } => Ok(None),
-            response => Ok(self.json::<wire::Organization>(&response)?.id),
+            response => {
+                // Forem tries the digits that a name starts with as an id, and so may answer with another.
+                let found: wire::Organization = self.json(&response)?;
+                Ok(found.id.filter(|_| found.username.eq_ignore_ascii_case(name)))
+            }
         }
     }
 

@@ -59,7 +59,7 @@ enum TagList {
 #[derive(Deserialize)]
 pub(crate) struct Organization {
     pub id: Option<u64>,
-    username: String,
+    pub username: String,
 }
 
 /// Older servers leave out the id.

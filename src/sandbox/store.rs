@@ -88,7 +88,10 @@ impl Store {
     }
 
     pub(crate) fn organization(&self, username: &str) -> Option<&Organization> {
-        self.organizations.iter().find(|organization| organization.username == username)
+        // Ruby's `to_i` reads the digits that the name starts with.
+        let id = username.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+        let by_id = self.organizations.iter().find(|organization| Some(organization.id) == id);
+        by_id.or_else(|| self.organizations.iter().find(|organization| organization.username == username))
     }
 
     pub(crate) fn get(&self, id: u64) -> Option<Arc<Article>> {

@@ -235,3 +235,13 @@ fn the_ai_disclosure_is_set_changed_and_rolled_back() {
         assert_eq!(blog.stored(id).ai_disclosure_level, "no_ai", "{style:?}");
     }
 }
+
+#[test]
+fn an_organization_that_starts_with_a_digit_is_not_taken_for_another() {
+    let blog = Blog::new();
+    blog.site.add_organization("harbor", &[USERNAME]);
+    blog.site.add_organization("1crew", &[USERNAME]);
+    blog.write(KNOTS, crate::blog::article("title: Knots\norganization: 1crew", "Tie it."));
+    blog.byline("apply --yes").exits(1).says("takes the first digits for an id");
+    assert!(blog.writes().is_empty());
+}

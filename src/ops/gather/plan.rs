@@ -203,11 +203,19 @@ fn resolve_organizations(reader: &Reader, plan: &mut Plan) -> Result<()> {
                 ids.insert(name.to_owned(), reader.organization_id(name)?);
             }
             let Some(id) = ids[name] else {
-                let hint = "Give the name that stands in the address of the organization's page.";
-                plan.problems.push(
-                    Problem::error("organization", format!("there is no organization `{name}`"), hint)
-                        .in_file(path),
-                );
+                let (message, hint) = match name.starts_with(|c: char| c.is_ascii_digit()) {
+                    true => (
+                        format!(
+                            "DEV's API cannot find the organization `{name}`, since it takes the first digits for an id"
+                        ),
+                        "Remove `organization`, and choose it in DEV's editor.",
+                    ),
+                    false => (
+                        format!("there is no organization `{name}`"),
+                        "Give the name that stands in the address of the organization's page.",
+                    ),
+                };
+                plan.problems.push(Problem::error("organization", message, hint).in_file(path));
                 continue;
             };
             write.payload.set_organization(id);
