@@ -1,7 +1,7 @@
 //! What the tools take. The comments are the descriptions that a model reads.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use crate::{
     Error, Result,
@@ -48,14 +48,14 @@ pub(crate) struct Consent {
 pub(crate) struct UpdateArticle {
     /// From list_articles.
     pub article_id: ArticleId,
-    /// Cannot be cleared.
-    #[serde(default, deserialize_with = "given")]
-    pub title: Option<Option<String>>,
+    pub title: Option<String>,
     /// The whole new body, without front matter.
-    #[serde(default, deserialize_with = "given")]
-    pub body_markdown: Option<Option<String>>,
+    pub body_markdown: Option<String>,
     /// Exact replacements in the body, made in order, instead of body_markdown.
     pub edits: Option<Vec<Replace>>,
+    /// The fields to remove. Nothing else removes one. Without a description, DEV generates one.
+    #[serde(default)]
+    clear: Vec<Clearable>,
     #[serde(flatten)]
     pub fields: OtherFields,
     #[serde(flatten)]
@@ -69,8 +69,7 @@ pub(crate) struct Replace {
     pub find: String,
     pub replace: String,
     /// Replace every occurrence.
-    #[serde(default)]
-    pub all: bool,
+    pub all: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -86,31 +85,22 @@ pub(crate) struct CreateArticle {
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct OtherFields {
-    /// True publishes and false unpublishes, each after a preview. Null changes nothing.
+    /// True publishes and false unpublishes, each after a preview.
     pub published: Option<bool>,
-    /// Null lets DEV generate one.
-    #[serde(default, deserialize_with = "given")]
-    description: Option<Option<String>>,
+    description: Option<String>,
     /// At most four, of letters and digits.
-    #[serde(default, deserialize_with = "given")]
-    tags: Option<Option<Vec<String>>>,
+    tags: Option<Vec<String>>,
     /// The name of a series.
-    #[serde(default, deserialize_with = "given")]
-    series: Option<Option<String>>,
+    series: Option<String>,
     /// An image's address.
-    #[serde(default, deserialize_with = "given")]
-    cover_image: Option<Option<String>>,
-    #[serde(default, deserialize_with = "given")]
-    canonical_url: Option<Option<String>>,
+    cover_image: Option<String>,
+    canonical_url: Option<String>,
     /// When to go live, such as 2030-01-31T09:00:00Z. Takes effect with `published: true`.
-    #[serde(default, deserialize_with = "given")]
-    published_at: Option<Option<String>>,
+    published_at: Option<String>,
     /// An organization's username. An article can never leave it again.
-    #[serde(default, deserialize_with = "given")]
-    organization: Option<Option<String>>,
+    organization: Option<String>,
     /// no_ai, some_ai, fully_autonomous or not_disclosed.
-    #[serde(default, deserialize_with = "given")]
-    ai_disclosure_level: Option<Option<String>>,
+    ai_disclosure_level: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -139,22 +129,36 @@ pub(crate) struct ApplyPlan {
     pub consent: Consent,
 }
 
-/// Tells a null, `Some(None)`, from an omitted field.
-fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<Option<Option<T>>, D::Error> {
-    Option::deserialize(deserializer).map(Some)
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Clearable {
+    Description,
+    Tags,
+    Series,
+    CoverImage,
+    CanonicalUrl,
+    PublishedAt,
+}
+
+impl Clearable {
+    fn key(self) -> Key {
+        match self {
+            Self::Description => Key::Description,
+            Self::Tags => Key::Tags,
+            Self::Series => Key::Series,
+            Self::CoverImage => Key::CoverImage,
+            Self::CanonicalUrl => Key::CanonicalUrl,
+            Self::PublishedAt => Key::PublishedAt,
+        }
+    }
 }
 
 impl OtherFields {
     /// The fields that were given, read as a file's would be.
     pub(crate) fn with_title(&self, title: Option<&str>) -> Result<Fields> {
         let scalar = |text: &str| Node::Scalar { text: text.to_owned(), quoted: true };
-        let text = |given: &Option<Option<String>>| {
-            given.as_ref().map(|text| scalar(text.as_deref().unwrap_or_default()))
-        };
-        let tags =
-            self.tags.as_ref().map(|tags| Node::List(tags.iter().flatten().map(|tag| scalar(tag)).collect()));
+        let text = |given: &Option<String>| given.as_deref().map(scalar);
+        let tags = self.tags.as_ref().map(|tags| Node::List(tags.iter().map(|tag| scalar(tag)).collect()));
         let given = [
             (Key::Title, title.map(scalar)),
             (Key::Published, self.published.map(|published| scalar(&published.to_string()))),
@@ -174,19 +178,35 @@ impl OtherFields {
             Ok(value) => Ok((key, value)),
             Err(misread) => Err(Error::new(format!("`{key}` {}", misread.0)).hint(misread.1)),
         };
-        given.into_iter().filter_map(|(key, node)| Some((key, node?))).map(read).collect()
+        let mut fields: Fields = given
+            .into_iter()
+            .filter_map(|(key, node)| Some((key, node?)))
+            .map(read)
+            .collect::<Result<_>>()?;
+        // Some hosts fill in each argument that the model has not used.
+        fields.retain(|_, value| !value.is_unset());
+        Ok(fields)
     }
 }
 
 impl UpdateArticle {
+    /// The fields that the call sets or clears.
+    pub(crate) fn fields(&self) -> Result<Fields> {
+        let given = self.fields.with_title(self.title.as_deref())?;
+        let cleared = Fields::from_iter(self.clear.iter().map(|field| (field.key(), Value::Empty)));
+        match cleared.keys().find(|key| given.contains_key(key)) {
+            Some(key) => {
+                Err(Error::new(format!("`{key}` is both given and in `clear`")).hint("Do one of them."))
+            }
+            None => Ok(given.into_iter().chain(cleared).collect()),
+        }
+    }
+
     /// The body that the call asks for, given the `current` one; `None` to keep it.
     pub(crate) fn body(&self, current: &str) -> Result<Option<String>> {
         match (&self.body_markdown, self.edits.as_deref().unwrap_or_default()) {
             (None, []) => Ok(None),
-            (Some(Some(body)), []) => checked_body(body).map(Some),
-            (Some(None), _) => {
-                Err(Error::new("`body_markdown` cannot be null").hint("Omit it to keep the body."))
-            }
+            (Some(body), []) => checked_body(body).map(Some),
             (Some(_), _) => {
                 Err(Error::new("both `body_markdown` and `edits` were given").hint("Give one of them."))
             }
@@ -209,7 +229,7 @@ impl Replace {
         match body.matches(&*find).count() {
             _ if find.is_empty() => failed("is empty", "Quote the text to replace."),
             0 => failed("is not in the body", "Read the article with get_article, and quote it exactly."),
-            count @ 2.. if !self.all => {
+            count @ 2.. if self.all != Some(true) => {
                 failed(&format!("occurs {count} times"), "Quote more of it, or set `all`.")
             }
             count if (body.len() + count.saturating_mul(replace.len())) as u64 > MAX_FILE_BYTES => {

@@ -102,7 +102,7 @@ static TOOLS: [Tool; 10] = [
     },
     Tool {
         name: "update_article",
-        description: "Change an article. An omitted field is kept, and an explicit null clears it. Prefer `edits` to \
+        description: "Change an article. An omitted, null or empty field is kept; only `clear` removes one. Prefer `edits` to \
                       `body_markdown` for small changes. A draft changes at once. A published article, or \
                       publishing, returns a preview first.",
         effect: Effect::Replaces,
@@ -193,7 +193,10 @@ impl Call<'_> {
         if let Some(unknown) = self.arguments.keys().find(|name| !known.contains(&name.as_str())) {
             return Err(invalid(format!("there is no argument `{unknown}`")));
         }
-        T::deserialize(&self.arguments).map_err(|cause| invalid(format!("the arguments do not fit: {cause}")))
+        // Some hosts send null for each argument that is not used.
+        let given = self.arguments.iter().filter(|(_, value)| !value.is_null());
+        T::deserialize(&JsonObject::from_iter(given.map(|(name, value)| (name.clone(), value.clone()))))
+            .map_err(|cause| invalid(format!("the arguments do not fit: {cause}")))
     }
 
     pub(crate) fn workspace(&self) -> Result<Workspace> {
@@ -212,7 +215,13 @@ impl Reply {
 }
 
 fn input<T: JsonSchema>() -> JsonObject {
-    schema::<T>(SchemaSettings::draft2020_12())
+    // Gemini's hosts refuse a list of types. An optional argument can be left out, and needs no null.
+    let single_type = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
+        if let Some([kind, _null]) = schema.get("type").and_then(Json::as_array).map(Vec::as_slice) {
+            schema.insert("type".to_owned(), kind.clone());
+        }
+    });
+    schema::<T>(SchemaSettings::draft2020_12().with_transform(single_type))
 }
 
 fn output<T: JsonSchema>() -> JsonObject {

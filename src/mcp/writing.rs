@@ -15,8 +15,7 @@ use crate::{
 
 pub(crate) fn update_article(call: &Call) -> Result<Reply> {
     let update: UpdateArticle = call.arguments()?;
-    let fields =
-        update.fields.with_title(update.title.as_ref().map(|title| title.as_deref().unwrap_or_default()))?;
+    let fields = update.fields()?;
     gate::pass(call, &update.consent, |state| {
         let body = update.body(&state.live(update.article_id).map_err(wrong_id)?.content().body)?;
         state.revise(update.article_id, &Patch { fields: fields.clone(), body })

@@ -28,6 +28,11 @@ fn the_tools_carry_schemas_and_annotations() {
         let hints = ["readOnly", "destructive", "idempotent", "openWorld"];
         let hints: Vec<_> =
             hints.into_iter().filter(|hint| tool["annotations"][format!("{hint}Hint")] != false).collect();
+        let schema = tool["inputSchema"].to_string();
+        assert!(
+            !["\"type\":[", "anyOf", "oneOf", ":null"].iter().any(|part| schema.contains(part)),
+            "{schema}"
+        );
         let (input, output) = (names(&tool["inputSchema"]), names(&tool["outputSchema"]));
         writeln!(
             list,
@@ -58,8 +63,8 @@ fn the_tools_carry_schemas_and_annotations() {
       in: paths?
       out: account changes fingerprint host live notes problems skipped summary unchanged
     "update_article" ["destructive", "idempotent", "openWorld"]
-      "Change an article. An omitted field is kept, and an explicit null clears it. Prefer `edits` to `body_markdown` for small changes. A draft changes at once. A published article, or publishing, returns a preview first."
-      in: ai_disclosure_level? article_id body_markdown? canonical_url? confirm? cover_image? description? edits? expected_fingerprint? organization? published? published_at? series? tags? title?
+      "Change an article. An omitted, null or empty field is kept; only `clear` removes one. Prefer `edits` to `body_markdown` for small changes. A draft changes at once. A published article, or publishing, returns a preview first."
+      in: ai_disclosure_level? article_id body_markdown? canonical_url? clear? confirm? cover_image? description? edits? expected_fingerprint? organization? published? published_at? series? tags? title?
       out: applied article_id changes? diff fingerprint message path reason? rev? run? url
     "create_article" ["idempotent", "openWorld"]
       "Create a draft at once or, with `published: true`, preview a publication. DEV's API cannot delete articles. Repeating the call makes no duplicate."

@@ -39,7 +39,7 @@ fn fields(live: &Article) -> Value {
 }
 
 #[test]
-fn an_omitted_field_is_kept_and_a_null_clears_it() {
+fn an_omitted_or_null_field_is_kept_and_only_clear_removes_it() {
     for style in STYLES {
         let (blog, id) = draft(style);
         let agent = Agent::of(&blog);
@@ -53,22 +53,32 @@ fn an_omitted_field_is_kept_and_a_null_clears_it() {
         });
         update(expected.clone()).written();
         update(json!({ "title": "hitches" })).written();
+        let tool = agent.tools.iter().find(|tool| tool.name == "update_article").unwrap();
+        let unused = tool.input_schema["properties"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(|name| (name.clone(), Value::Null));
+        agent
+            .update(&with(&Value::from_iter(unused), json!({ "article_id": id, "title": "bends" })))
+            .written();
+        update(json!({ "description": "", "tags": [], "series": " " })).withheld("no_changes");
+        update(json!({ "series": "Sails", "clear": ["series"] })).fails("both given and in `clear`");
         assert_eq!(fields(&blog.stored(id)), expected);
         for key in ["description", "series", "cover_image", "canonical_url", "tags"] {
-            update(json!({ key: null })).written();
+            update(json!({ "clear": [key] })).written();
             expected[key] = Value::Null;
             assert_eq!(fields(&blog.stored(id)), expected, "{style:?} {key}");
         }
         assert_eq!(update(json!({ "published": null })).withheld("no_changes").json["article_id"], id);
-        update(json!({ "title": null })).fails("Omit `title`");
-        update(json!({ "body_markdown": null })).fails("Omit it");
+        update(json!({ "title": "" })).fails("Omit `title`");
         assert_holds(&blog, id, "Tie it.\n\nPull it.");
         assert_in_step(&blog);
     }
 }
 
 #[test]
-fn a_null_clears_what_was_set_in_the_browser() {
+fn clear_removes_what_was_set_in_the_browser() {
     let (blog, id) = published(Style::Rich);
     blog.edit_in_browser(id, |editor| {
         editor.series = Some("Seamanship".into());
@@ -76,13 +86,14 @@ fn a_null_clears_what_was_set_in_the_browser() {
         editor.canonical_url = Some("https://example.com/knots".into());
     });
     let nulls = json!({ "description": null, "tags": null, "series": null, "cover_image": null, "canonical_url": null });
-    Agent::of(&blog).confirm("update_article", &with(&nulls, json!({ "article_id": id }))).written();
+    let keys = Vec::from_iter(nulls.as_object().unwrap().keys());
+    Agent::of(&blog).confirm("update_article", &json!({ "article_id": id, "clear": keys })).written();
     assert_eq!(fields(&blog.stored(id)), nulls);
     assert_in_step(&blog);
 }
 
 #[test]
-fn a_null_for_what_the_api_cannot_clear_says_so() {
+fn what_the_api_cannot_clear_is_refused() {
     for style in STYLES {
         let (blog, id) = draft(style);
         blog.site.add_organization("crew", &[USERNAME]);
@@ -91,8 +102,7 @@ fn a_null_for_what_the_api_cannot_clear_says_so() {
         update(json!({ "organization": "crew", "ai_disclosure_level": "some_ai" })).written();
         agent.update(&tighten(id)).written();
         for key in ["organization", "ai_disclosure_level"] {
-            let answer = update(json!({ key: null })).withheld("no_changes");
-            assert!(answer.text.contains("cannot remove it"), "{answer}");
+            update(json!({ "clear": [key] })).fails("expected one of `description`");
         }
         let live = blog.stored(id);
         assert_eq!((live.organization.as_deref(), &*live.ai_disclosure_level), (Some("crew"), "some_ai"));
@@ -101,7 +111,7 @@ fn a_null_for_what_the_api_cannot_clear_says_so() {
 }
 
 #[test]
-fn a_schedule_is_kept_until_a_null_clears_it() {
+fn a_schedule_is_kept_until_it_is_cleared() {
     for style in STYLES {
         let (blog, id) = draft(style);
         let (agent, time) = (Agent::of(&blog), Some(next_week()));
@@ -109,7 +119,7 @@ fn a_schedule_is_kept_until_a_null_clears_it() {
         agent.confirm("update_article", &schedule).written();
         agent.confirm("update_article", &tighten(id)).written();
         assert_eq!(blog.stored(id).published_at, time);
-        agent.confirm("update_article", &json!({ "article_id": id, "published_at": null })).written();
+        agent.confirm("update_article", &json!({ "article_id": id, "clear": ["published_at"] })).written();
         assert_ne!(blog.stored(id).published_at, time);
         assert_in_step(&blog);
     }
@@ -149,16 +159,16 @@ fn errors_say_what_to_do_next() {
     let answers: Vec<_> = answers.into_iter().map(|answer| answer.fails("").to_string()).collect();
     assert_snapshot!(answers.join("\n\n"), @r#"
     the arguments do not fit: missing field `article_id`
-    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
+    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, clear, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
 
     article 99 is not among the articles of writer
     Next: Call list_articles for the right id. Do not guess one.
 
     there is no argument `body`
-    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
+    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, clear, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
 
     the arguments do not fit: invalid type: string "rust", expected a sequence
-    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
+    Next: update_article takes: ai_disclosure_level, article_id, body_markdown, canonical_url, clear, confirm, cover_image, description, edits, expected_fingerprint, organization, published, published_at, series, tags, title.
 
     nothing was changed: articles/knots.md:5: there are 5 tags, and DEV takes 4
     Next: Remove 1.
