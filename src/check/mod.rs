@@ -25,7 +25,6 @@ pub(crate) use self::{
     duplicates::{Duplicates, Taken, duplicate_id},
     findings::Findings,
     links::is_placeholder,
-    liquid::kind_of as kind_of_liquid_tag,
     rules::{silenced, unknown_rule},
 };
 use crate::{

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use super::{formulas::to_mathml, highlight::highlight, images::ImageFile, pages::Medium, route::Route};
 use crate::{
     Problem, Result,
-    check::kind_of_liquid_tag,
     content::split_path,
     forem::{LINE, PageBody, link_on_dev},
     ops::{Article, Target},
@@ -58,9 +57,7 @@ impl<'a> Bodies<'a> {
     }
 
     pub(super) fn render(&self, markdown: &str) -> Result<PageBody> {
-        let body = PageBody::new(markdown, self.origin, &|name| {
-            kind_of_liquid_tag(name, &self.project.config.check)
-        })?;
+        let body = PageBody::new(markdown, self.origin, &|name| self.project.config.check.tag_kind(name))?;
         for (selector, attribute) in [("img[src]", "src"), ("a[href]", "href")] {
             for node in body.html.select(selector).nodes() {
                 match self.address(&node.attr_or(attribute, "")) {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{settings, site::Site};
-use crate::{Problem, Result, text::lines_from};
+use crate::{Problem, Result, forem::TagKind, text::lines_from};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,6 +51,16 @@ pub struct CheckConfig {
     /// The same, for those that need an `end` tag.
     #[serde(deserialize_with = "settings::list")]
     pub liquid_blocks: Vec<String>,
+}
+
+impl CheckConfig {
+    /// The config comes first, since it describes the user's own instance.
+    pub(crate) fn tag_kind(&self, name: &str) -> Option<TagKind> {
+        let configured = [(&self.liquid_blocks, TagKind::Block), (&self.liquid_tags, TagKind::Inline)];
+        let configured =
+            configured.into_iter().find_map(|(names, kind)| names.iter().any(|n| n == name).then_some(kind));
+        configured.or_else(|| TagKind::of(name))
+    }
 }
 
 impl Config {

@@ -6,7 +6,6 @@ mod view;
 
 use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
-pub(crate) use self::names::kind_of;
 use self::{tokens::Markup, view::seen_by_liquid};
 use super::{Subject, findings::Findings};
 use crate::{
@@ -88,7 +87,7 @@ struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     fn tag(&mut self, name: &'a str, argument: &str, span: Range<usize>) -> Option<Problem> {
-        match (names::kind_of(name, self.config), name.strip_prefix("end")) {
+        match (self.config.tag_kind(name), name.strip_prefix("end")) {
             (Some(TagKind::Block), _) => {
                 self.open.push((name, span));
                 None
@@ -126,7 +125,7 @@ impl<'a> Blocks<'a> {
             return None;
         }
         // Closing the innermost block whatever its name keeps one slip from being reported three times.
-        let is_block = names::kind_of(name, self.config) == Some(TagKind::Block) && name != "raw";
+        let is_block = self.config.tag_kind(name) == Some(TagKind::Block) && name != "raw";
         match self.open.pop_if(|_| is_block) {
             Some((innermost, _)) if innermost == name => None,
             Some((innermost, _)) => Some(broken(

@@ -14,7 +14,6 @@ use super::{
 };
 use crate::{
     Problem,
-    check::kind_of_liquid_tag,
     source::{
         files::MAX_FILE_BYTES,
         site::{
@@ -103,7 +102,7 @@ impl Page<'_> {
     fn is_devs(&self, call: &Call) -> bool {
         call.syntax == Syntax::Liquid
             && !call.is_include
-            && kind_of_liquid_tag(call.name, &self.project.config.check).is_some()
+            && self.project.config.check.tag_kind(call.name).is_some()
     }
 
     /// The calls in `text` that neither a rule nor byline nor DEV can answer.
