@@ -1,11 +1,11 @@
 //! Keys that say "not yet" to a site or to another tool, and that DEV would ignore.
 
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, tz::TimeZone};
 
 use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem, Severity,
-    content::{DATE_KEYS, Entry, Key, Value, parse_date},
+    content::{DATE_KEYS, Entry, Key, Node, Value, parse_date},
     text::pattern,
 };
 
@@ -37,20 +37,7 @@ pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &m
     for Entry { key, value, .. } in
         file.source.document.entries().iter().filter(|entry| !entry.value.is_empty())
     {
-        let text = value.text().unwrap_or_default().trim();
-        // Of a time that cannot be read, the year may still tell.
-        let year =
-            pattern!(r"(?-u)\b[12][0-9]{3}\b").find(text).and_then(|year| year.as_str().parse::<i16>().ok());
-        let years_ahead = year.map(|year| year - now.to_zoned_datetime(TimeZone::UTC).year());
-        let is_date = DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key));
-        let is_early = match (parse_date(text), years_ahead) {
-            _ if is_scheduled || value.flag() == Some(false) || !(is_date || means_the_time(key)) => false,
-            // A page is scheduled by the date that counts for its site.
-            (Some(_), _) if is_date && file.source.is_page() => false,
-            (Some(time), _) => time > now,
-            (None, Some(years)) => years >= i16::from(is_date),
-            (None, None) => key.to_lowercase().ends_with("at"),
-        };
+        let is_early = !is_scheduled && is_time_to_come(key, value, file.source.is_page(), now);
         let (message, hint) = if key.eq_ignore_ascii_case("draft") && value.flag() == Some(true) {
             (
                 format!("`{key}` says that it is a draft, and DEV would publish it"),
@@ -63,6 +50,23 @@ pub(crate) fn check(&Subject { file, occasion, now, .. }: &Subject, findings: &m
             continue;
         };
         findings.at_key(key, Problem { severity, ..Problem::error("early", message, hint) });
+    }
+}
+
+fn is_time_to_come(key: &str, value: &Node, is_page: bool, now: Timestamp) -> bool {
+    let is_date = DATE_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key));
+    if value.flag() == Some(false) || !(is_date || means_the_time(key)) {
+        return false;
+    }
+    let text = value.text().unwrap_or_default().trim();
+    if let Some(time) = parse_date(text) {
+        // A page is scheduled by the date that counts for its site.
+        return time > now && !(is_date && is_page);
+    }
+    // Of a time that cannot be read, the year may still tell.
+    match pattern!(r"(?-u)\b[12][0-9]{3}\b").find(text).and_then(|year| year.as_str().parse::<i16>().ok()) {
+        Some(year) => year - now.to_zoned_datetime(TimeZone::UTC).year() >= i16::from(is_date),
+        None => key.to_lowercase().ends_with("at"),
     }
 }
 

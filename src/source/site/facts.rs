@@ -15,7 +15,6 @@ pub(super) struct Facts<'a> {
     inherited: Vec<Node>,
     pub zone: TimeZone,
     time_keys: Vec<&'a str>,
-    is_excluded: bool,
     /// The template that `[site.folders]` has for it.
     pub template: Option<&'a str>,
     /// The folders between the content folder and the page, without a bundle's own.
@@ -62,7 +61,6 @@ impl<'a> Facts<'a> {
             inherited: site.inherited(project, path, language),
             zone: site.zone(project),
             time_keys: site.time_keys(project),
-            is_excluded: site.excludes(project, path),
             template: configured.map(|(_, template)| template),
             name: if is_bundle { folders.pop().unwrap_or_default() } else { stem },
             folders,
@@ -113,7 +111,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Why the site will not serve the page, however long one waits.
-    pub(super) fn withheld(&self, now: Timestamp) -> Option<&'static str> {
+    pub(super) fn withheld(&self, project: &Project, path: &str, now: Timestamp) -> Option<&'static str> {
         let flag = |key| self.get(key).and_then(Node::flag);
         let is_never_rendered = |key| {
             let render = self.get(key).and_then(|options| options.get("render")?.text());
@@ -126,7 +124,7 @@ impl<'a> Facts<'a> {
         match self.site.generator {
             _ if flag("draft") == Some(true) => Some("it is a draft"),
             _ if flag("published") == Some(false) => Some("it is not published"),
-            _ if self.is_excluded => Some("it is not built as a page"),
+            _ if self.site.excludes(project, path) => Some("it is not built as a page"),
             _ if self.has_unread_hour(now) => {
                 Some("byline cannot read its time; write it like 2030-01-31T09:00:00+01:00")
             }

@@ -75,7 +75,8 @@ impl Site {
             page.typed.fields.insert(Key::CanonicalUrl, Value::Text(base.absolute(own).into()));
         }
         let (facts, now) = (Facts::new(self, project, path, Some(&page.document)), Timestamp::now());
-        let (address, time, withheld) = (facts.address(), facts.publication(), facts.withheld(now));
+        let (address, time, withheld) =
+            (facts.address(), facts.publication(), facts.withheld(project, path, now));
         page.withheld = withheld;
         if let Some(time) = time.filter(|&time| time > now && page.typed.is_published()) {
             page.hold_until(time);
