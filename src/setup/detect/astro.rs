@@ -15,7 +15,7 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
         return Ok(None);
     }
     let config = config.unwrap_or_default();
-    let config = pattern!(r"(?m)^\s*//.*$").replace_all(&config, "");
+    let config = without_comments(&config);
     let constants = find("src/{config,consts,constants,site.config}.{ts,js,mjs}")?;
     let constants: String = constants.iter().filter_map(|path| project.read(path).ok()).collect();
     let setting = |name: &str| {
@@ -60,6 +60,11 @@ pub(crate) fn layout(project: &Project) -> Result<Option<Layout>> {
         layout.folders.insert("src/pages".to_owned(), format!("/:folders/:filename{ending}"));
     }
     Ok(Some(layout))
+}
+
+/// `code` without the lines that are comments.
+pub(super) fn without_comments(code: &str) -> String {
+    pattern!(r"(?m)^\s*//.*$").replace_all(code, "").into_owned()
 }
 
 /// The first group of `value`, where `code` gives `name` a value of that form.

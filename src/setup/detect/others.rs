@@ -1,6 +1,10 @@
 //! Eleventy, Docusaurus, Next, Zola and Zenn. Where a config is code, only its plainest forms are understood.
 
-use super::{Layout, astro::assigned, sample, setting};
+use super::{
+    Layout,
+    astro::{assigned, without_comments},
+    sample, setting,
+};
 use crate::{
     Result,
     content::Node,
@@ -18,7 +22,7 @@ fn code(project: &Project, pattern: &str) -> Result<Option<String>> {
 
 fn code_of<'p>(project: &Project, paths: impl Iterator<Item = &'p str>) -> Option<String> {
     let text = paths.filter_map(|path| project.read(path).ok()).reduce(|all, text| all + &text)?;
-    Some(pattern!(r"(?m)^\s*//.*$").replace_all(&text, "").into_owned())
+    Some(without_comments(&text))
 }
 
 fn literal(code: &str, name: &str) -> Option<String> {

@@ -221,6 +221,14 @@ impl<'a> Call<'a> {
     }
 }
 
+/// The argument that `name` stands for in a template: a number counts those without a name.
+pub(crate) fn argument<'s, 'a>(arguments: &'s [Argument<'a>], name: &str) -> Option<&'s Argument<'a>> {
+    match name.parse() {
+        Ok(position) => arguments.iter().filter(|argument| argument.name.is_none()).nth(position),
+        Err(_) => arguments.iter().find(|argument| argument.name == Some(name)),
+    }
+}
+
 impl<'a> Given<'a> {
     fn of_code(code: &'a str) -> Self {
         let literal = pattern!(

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::{
-    calls::{Call, Given, calls},
+    calls::{Call, Given, argument, calls},
     hugo, jekyll,
     layer::ConversionKind,
     mend::is_admonition,
@@ -21,7 +21,7 @@ use crate::{
             rules::{Rule, fill, margin, push_lines},
         },
     },
-    text::pattern,
+    text::{line_start, pattern},
 };
 
 /// How many times the rules are applied.
@@ -57,10 +57,8 @@ pub(crate) fn apply(page: &Page, round: u8, body: &mut Rewriter) {
             (Rule::Template(template), _) => template,
         };
         // The marks of a quote that the call stands in come back with the result.
-        let marks = format!(
-            "\n{}",
-            margin(text[..call.opening.start].rsplit('\n').next().unwrap_or_default()).trim_end()
-        );
+        let line = &text[line_start(text, call.opening.start)..call.opening.start];
+        let marks = format!("\n{}", margin(line).trim_end());
         let inner = inner.map(|inner| inner.replace(&marks, "\n"));
         let filled =
             call.fill(template, inner.as_deref(), &imports).map(|filled| in_place(text, call, &filled));
@@ -131,26 +129,18 @@ impl Call<'_> {
         let problem = |cause: String, hint: String| {
             Problem::error("site", format!("the rule for `{}` needs {cause}", self.name), hint)
         };
-        let value = |name: &str| {
-            let argument = match name.parse::<usize>() {
-                _ if name == "inner" => return Ok(inner.map(dedented)),
-                _ if name == "args" => {
-                    return Ok(Some(self.arguments.to_owned()).filter(|all| !all.is_empty()));
-                }
-                Ok(position) => arguments.iter().filter(|argument| argument.name.is_none()).nth(position),
-                Err(_) => arguments.iter().find(|argument| argument.name == Some(name)),
-            };
-            match argument.map(|argument| &argument.value) {
-                None => Ok(None),
-                Some(Given::Text(text)) => Ok(Some(text.clone())),
-                Some(Given::Expression(code)) => {
-                    imports.get(code).map(|path| Some((*path).to_owned())).ok_or_else(|| {
-                        problem(
-                            format!("`{name}`, which only the site can work out"),
-                            "Write it as text in quotes, or change the rule.".to_owned(),
-                        )
-                    })
-                }
+        let value = |name: &str| match argument(&arguments, name).map(|argument| &argument.value) {
+            _ if name == "inner" => Ok(inner.map(dedented)),
+            _ if name == "args" => Ok(Some(self.arguments.to_owned()).filter(|all| !all.is_empty())),
+            None => Ok(None),
+            Some(Given::Text(text)) => Ok(Some(text.clone())),
+            Some(Given::Expression(code)) => {
+                imports.get(code).map(|path| Some((*path).to_owned())).ok_or_else(|| {
+                    problem(
+                        format!("`{name}`, which only the site can work out"),
+                        "Write it as text in quotes, or change the rule.".to_owned(),
+                    )
+                })
             }
         };
         let missing = |names: &str| {

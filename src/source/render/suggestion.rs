@@ -1,6 +1,6 @@
 //! A rule for `[site.convert]` that would suit some calls of one name.
 
-use super::calls::Call;
+use super::calls::{Call, argument};
 use crate::{source::site::Syntax, text::pattern};
 
 pub(crate) struct Suggestion {
@@ -15,10 +15,7 @@ pub(crate) fn suggest(calls: &[&Call]) -> Suggestion {
     let arguments = Vec::from_iter(calls.iter().map(|call| call.parse_arguments()));
     let has = |call: usize, wanted: &str| match wanted {
         "inner" => calls[call].closing.is_some(),
-        _ if let Ok(position) = wanted.parse() => {
-            arguments[call].iter().filter(|argument| argument.name.is_none()).nth(position).is_some()
-        }
-        _ => arguments[call].iter().any(|argument| argument.name == Some(wanted)),
+        _ => argument(&arguments[call], wanted).is_some(),
     };
     let used = |names: &'static str| {
         Vec::from_iter(names.split(' ').filter(|name| (0..calls.len()).any(|call| has(call, name))))

@@ -248,13 +248,17 @@ fn joined(blocks: &[String]) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
+pub(super) fn seeded() -> ProptestConfig {
+    ProptestConfig {
         cases: 1000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
-    })]
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
 
     #[test]
     fn no_edit_gives_the_source((is_hugo, blocks) in pages()) {

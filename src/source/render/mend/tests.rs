@@ -1,6 +1,6 @@
 use std::{path::Path, sync::Arc};
 
-use proptest::{prelude::*, sample::Index, sample::select, test_runner::RngSeed};
+use proptest::{prelude::*, sample::Index, sample::select};
 
 use super::Held;
 use crate::{
@@ -245,12 +245,7 @@ const MARKS: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::source::render::tests::seeded())]
 
     #[test]
     fn mending_twice_is_mending_once(body in bodies()) {
