@@ -212,6 +212,7 @@ fn nothing_else_is_committed_or_pushed() {
     blog.byline(PUBLISH).exits(0).says("pushed to origin/main");
     assert_eq!(blog.git("status --porcelain"), " M README.md\nA  articles/secret.md\n");
     assert!(!origin.unwrap().git("log -p main").contains("Not yet"));
+    blog.assert_settled();
 }
 
 #[test]

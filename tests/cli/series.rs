@@ -69,6 +69,7 @@ fn a_part_that_goes_out_before_an_earlier_draft_is_warned_of() {
     write_parts(&blog, false, &PARTS);
     write_parts(&blog, false, &[("outro", "title: Outro")]);
     blog.byline("publish b --yes").exits(0).says("warning[series]: it would stand before articles/c.md");
+    blog.apply();
 }
 
 #[test]
