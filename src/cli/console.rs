@@ -15,7 +15,7 @@ use serde::Serialize;
 use super::args::Format;
 use crate::{
     Error, Result,
-    report::{Redact, Report, Terminal, defuse, defuse_json, error_command, json, mask_addresses},
+    report::{Redact, Report, Terminal, defuse, defuse_json, error_command, json},
     text::{printable_lines, to_lf},
 };
 
@@ -100,11 +100,7 @@ impl Console {
 
     /// `text` as the audience may have it.
     fn screened<'t>(&self, text: &'t str, defuse: fn(&str) -> String) -> Cow<'t, str> {
-        match self.audience {
-            Audience::Owner => text.into(),
-            Audience::Public => mask_addresses(text),
-            Audience::Runner => defuse(&mask_addresses(text)).into(),
-        }
+        if self.audience == Audience::Runner { defuse(text).into() } else { text.into() }
     }
 
     /// A screen gets its lines wrapped. A pipe gets them whole, for grep.

@@ -23,7 +23,7 @@ pub struct Live {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Metadata {
     pub id: ArticleId,
-    /// For a draft, a secret: anyone who has it can read the draft.
+    /// Where readers find it. Until it is public this is a 404, so people are shown [`Self::link`].
     pub url: String,
     pub title: String,
     pub published: bool,
@@ -55,14 +55,19 @@ impl Metadata {
         ])
     }
 
-    /// Until its first publication an article has a temporary address, which shows it to whoever has it.
-    pub fn has_secret_address(&self) -> bool {
+    /// An article gets its final address when it is first published or scheduled.
+    pub fn has_temporary_address(&self) -> bool {
         self.url.contains("-temp-slug-")
     }
 
     /// Whether anyone can read it now, as opposed to a draft or a scheduled post.
     pub fn is_public(&self, now: Timestamp) -> bool {
         self.published && self.published_at.is_none_or(|time| time <= now)
+    }
+
+    /// The address that opens for the author: the page if it is public, and else the editor.
+    pub fn link(&self) -> String {
+        if self.is_public(Timestamp::now()) { self.url.clone() } else { format!("{}/edit", self.url) }
     }
 }
 

@@ -95,7 +95,7 @@ impl WriteResult {
             diff: proposal.plan.as_diff(),
             fingerprint,
             article_id: live.map(|live| live.id()),
-            url: live.map(|live| live.meta.url.clone()),
+            url: live.map(|live| live.meta.link()),
             path: subject.map(|subject| subject.file.path().to_owned()),
             ..Self::default()
         }
@@ -109,7 +109,7 @@ impl WriteResult {
             message: Refusal::AlreadyApplied.advice().to_owned(),
             fingerprint: origin.request.unwrap_or_default(),
             article_id: Some(live.id),
-            url: Some(live.url.clone()),
+            url: Some(live.link()),
             path: Some(origin.path),
             rev: Some(earlier.name.rev.clone()),
             run: Some(origin.run),
@@ -146,7 +146,7 @@ impl WriteResult {
             [write] => {
                 (self.rev, self.article_id, self.path) =
                     (write.rev.clone(), write.id, Some(write.path.clone()));
-                self.url = write.live.as_ref().map(|live| live.url.clone()).or(self.url);
+                self.url = write.live.as_ref().map(|live| live.link()).or(self.url);
             }
             _ => self.changes = RunReport::from(run).changes,
         }

@@ -39,7 +39,7 @@ struct Summary {
     published: bool,
     published_at: Option<String>,
     tags: Vec<String>,
-    /// A draft's address is a secret.
+    /// Until it is public, the address of its editor.
     url: String,
     /// Its file in the project, if it has one.
     path: Option<String>,
@@ -166,7 +166,7 @@ fn summary(state: &State, live: &Live) -> Summary {
         published: meta.published,
         published_at: meta.published_at.map(|time| time.to_string()),
         tags: meta.tags,
-        url: meta.url,
+        url: live.meta.link(),
         path: tracked.map(|tracked| tracked.file.path().to_owned()),
         stats: state.listing().stats(meta.id),
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Result,
-    content::{ArticleId, Host, Live},
+    content::{ArticleId, Host, Live, Metadata},
     forem::Stats,
     plan::{Identity, Note, Plan},
     source::{Handle, Selection, Selector},
@@ -167,7 +167,7 @@ impl State<'_> {
             title: shown.map(|meta| meta.title.clone()),
             state,
             sync,
-            url: shown.map(|meta| meta.url.clone()),
+            url: shown.map(Metadata::link),
             published_at: meta.and_then(|meta| meta.published_at),
             stats: meta.map(|meta| self.listing().stats(meta.id)).unwrap_or_default(),
         }

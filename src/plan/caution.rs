@@ -32,7 +32,8 @@ pub(crate) fn cautions(live: Option<&Live>, current: &Content, edit: &Patch, now
     let mut cautions = Vec::from_iter(live.is_none().then_some(Caution::Creation));
     match published {
         Some(true)
-            if live.is_none_or(|live| live.meta.has_secret_address() || live.meta.published_at.is_none()) =>
+            if live
+                .is_none_or(|live| live.meta.has_temporary_address() || live.meta.published_at.is_none()) =>
         {
             cautions.push(Caution::FirstPublication);
         }

@@ -167,6 +167,11 @@ impl Change {
         }
     }
 
+    /// `None` for a create, and where the audience may not see the address.
+    pub fn link(&self) -> Option<String> {
+        self.live.as_ref().filter(|(live, _)| !live.url.is_empty()).map(|(live, _)| live.link())
+    }
+
     pub fn id(&self) -> Option<ArticleId> {
         self.live.as_ref().map(|(live, _)| live.id)
     }

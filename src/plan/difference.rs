@@ -1,7 +1,5 @@
 //! What a reviewer is shown of a change.
 
-use std::borrow::Cow;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,8 +15,6 @@ pub struct Difference {
     pub body: Option<Diff>,
     /// Parts that differ too, and that this audience may not see.
     pub withheld: Vec<Part>,
-    /// What `body` compares.
-    bodies: Option<[String; 2]>,
     /// How many lines of the file stand above the body.
     lines_above: usize,
 }
@@ -39,13 +35,10 @@ impl Difference {
             from: from.get(field).cloned(),
             to: to.clone(),
         };
-        let bodies =
-            edit.body.as_ref().map(|body| [&*from.body, body].map(|body| body_lines(body).to_string()));
         Self {
             fields: edit.fields.iter().map(change).collect(),
-            body: bodies.as_ref().map(|[old, new]| Diff::new(old, new)),
+            body: edit.body.as_ref().map(|body| Diff::new(&body_lines(&from.body), &body_lines(body))),
             withheld: Vec::new(),
-            bodies,
             lines_above: 0,
         }
     }
@@ -61,23 +54,8 @@ impl Difference {
         Self { body: self.body.map(|diff| diff.moved_down(lines_above)), lines_above, ..self }
     }
 
-    /// Compares the bodies anew, if `rewrite` changes either.
-    pub fn rewrite_bodies(&mut self, rewrite: impl Fn(&str) -> Cow<'_, str>) {
-        let Some(bodies) = &self.bodies else { return };
-        let rewritten = bodies.each_ref().map(|body| rewrite(body).into_owned());
-        if rewritten != *bodies {
-            self.compare_bodies(rewritten);
-        }
-    }
-
     pub fn compare_bodies(&mut self, bodies: [String; 2]) {
         self.body = Some(Diff::new(&bodies[0], &bodies[1]).moved_down(self.lines_above));
-        self.bodies = Some(bodies);
-    }
-
-    pub fn take_body(&mut self) -> Option<Diff> {
-        self.bodies = None;
-        self.body.take()
     }
 
     pub fn parts(&self) -> Vec<Part> {

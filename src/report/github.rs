@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 
-use super::redact::mask_addresses;
 use crate::{
     Error, Problem, Severity,
     ops::{Outcome, WriteReport},
@@ -53,7 +52,7 @@ pub(crate) fn error_command(error: &Error) -> String {
 }
 
 fn data(text: &str) -> String {
-    defuse(&printable_lines(&mask_addresses(text))).replace('%', "%25").replace('\n', "%0A")
+    defuse(&printable_lines(text)).replace('%', "%25").replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

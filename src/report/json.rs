@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     Error, Problem,
-    content::{ArticleId, Host, Part},
+    content::{ArticleId, Host, Metadata, Part},
     ops::{PullResult, Pulled, PulledFile, Revision, Run, Shown, WriteReport},
     plan::{Action, Blocked, Caution, Change, Difference, Drift, FieldChange, Note, Plan},
     text::Digest,
@@ -144,7 +144,7 @@ impl From<&Change> for ChangeReport {
             path: change.path.clone(),
             id: change.id(),
             title: change.title.clone(),
-            url: change.live.as_ref().map(|(live, _)| live.url.clone()).filter(|url| !url.is_empty()),
+            url: change.link(),
             fingerprint: change.live.as_ref().map(|(_, fingerprint)| fingerprint.clone()),
             drift: change.drift(),
             blocking: change.drift().is_some_and(Drift::blocks),
@@ -173,7 +173,7 @@ impl From<&Run> for RunReport {
     fn from(run: &Run) -> Self {
         let report = |outcome: &WriteReport| OutcomeReport {
             action: if outcome.is_create { "create" } else { "update" },
-            url: outcome.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()),
+            url: outcome.live.as_ref().map(Metadata::link),
             outcome: outcome.clone(),
         };
         Self {

@@ -23,7 +23,7 @@ pub(crate) use self::{
     formats::Report,
     github::{defuse, defuse_json, error_command},
     json::{OutcomeReport, ShownReport},
-    redact::{Redact, mask_addresses},
+    redact::Redact,
     terminal::Terminal,
 };
 pub use self::{

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{redact::mask_addresses, words::count};
+use super::words::count;
 use crate::text::{printable, printable_lines};
 
 /// In bytes. GitHub allows 65,536 characters; the rest is for closing words.
@@ -49,7 +49,7 @@ impl Inline {
 
 fn entities(text: &str) -> String {
     let mut escaped = String::new();
-    for c in printable(&mask_addresses(text)).replace("://", ":\u{200b}//").chars() {
+    for c in printable(text).replace("://", ":\u{200b}//").chars() {
         if c.is_ascii_punctuation() && !"/.,-:;()'".contains(c) {
             escaped += &format!("&#{};", u32::from(c));
         } else {
@@ -102,8 +102,7 @@ impl Section {
         // The fence must be longer than any run of backticks inside it, and parsers cap its length.
         static LONG_RUN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(`{20})`+").expect("the pattern is valid"));
-        let text = mask_addresses(&self.text);
-        let text = printable_lines(&text);
+        let text = printable_lines(&self.text);
         let text = LONG_RUN.replace_all(text.trim_end(), "${1}…");
         let shown = &text[..text.floor_char_boundary(size.saturating_sub(MARKUP + self.title.0.len()))];
         let rest = if shown.len() < text.len() { "\nCut short. The job's log has the rest.\n" } else { "" };

@@ -5,6 +5,7 @@ use super::{
     words::{count, tally},
 };
 use crate::{
+    content::Metadata,
     ops::{Outcome, Run, WriteReport},
     plan::Blocker,
     text::shell_word,
@@ -39,8 +40,7 @@ impl Terminal {
             Outcome::Stopped { .. } => (RED, "stopped"),
             Outcome::NotSent => (YELLOW, "not sent"),
         };
-        let mut details =
-            Vec::from_iter(write.live.as_ref().map(|live| live.url.clone()).filter(|url| !url.is_empty()));
+        let mut details = Vec::from_iter(write.live.as_ref().map(Metadata::link));
         match (&write.outcome, &write.rev) {
             (Outcome::Unverified { .. }, Some(_)) => {
                 let path = shell_word(&write.path);

@@ -148,8 +148,12 @@ impl Overview {
 
 impl Redact for Overview {
     fn redact(&mut self) {
-        for article in self.articles.iter_mut().filter(|article| article.state != Visibility::Published) {
-            (article.title, article.url) = (None, None);
+        for article in &mut self.articles {
+            let came_from_file = matches!(article.sync, Standing::Unchanged | Standing::Update);
+            if article.state != Visibility::Published && !came_from_file {
+                // An address is made of the title's words.
+                (article.title, article.url) = (None, None);
+            }
         }
     }
 }

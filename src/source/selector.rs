@@ -42,7 +42,9 @@ impl Project {
     /// `dir` is the folder that a relative path starts from.
     pub fn selector(&self, dir: &Path, text: &str) -> Result<Selector> {
         if let Some(url) = Url::parse(text).ok().filter(|url| url.scheme().starts_with("http")) {
-            let slug = url.path_segments().and_then(|mut segments| segments.nth(1));
+            // On an organization's own domain the slug comes first, and elsewhere after a name.
+            let path = url.path().trim_matches('/');
+            let slug = path.strip_suffix("/edit").unwrap_or(path).split('/').take(2).last();
             return Ok(Selector::Slug(slug.unwrap_or(text).to_owned()));
         }
         let typed = dir.canonicalize().unwrap_or_else(|_| dir.into()).join(text);

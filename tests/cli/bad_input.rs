@@ -68,7 +68,7 @@ fn a_broken_file_is_pointed_out_and_blocks_only_itself() {
     Plan: 1 to create, 5 blocked by errors.
 
     created    articles/knots.md (rev [rev])
-               [server]/writer/knots-79b9-temp-slug-3904242
+               [server]/writer/knots-79b9-temp-slug-3904242/edit
     blocked    articles/binary.md (error)
     blocked    articles/cover.md (error)
     blocked    articles/unclosed.md (error)

@@ -50,11 +50,11 @@ fn the_demo_tells_the_whole_story_without_a_key() {
 
     $ byline apply first.plan
     created    articles/every-write-leaves-a-snapshot.md (rev [rev])
-               [server]/writer/every-write-leaves-a-snapshot-79b9-temp-slug-3904242
+               [server]/writer/every-write-leaves-a-snapshot-79b9-temp-slug-3904242/edit
     created    articles/plan-before-you-publish.md (rev [rev])
-               [server]/writer/plan-before-you-publish-6d2c-temp-slug-7808485
+               [server]/writer/plan-before-you-publish-6d2c-temp-slug-7808485/edit
     created    articles/when-the-browser-wins.md (rev [rev])
-               [server]/writer/when-the-browser-wins-609f-temp-slug-1712728
+               [server]/writer/when-the-browser-wins-609f-temp-slug-1712728/edit
     Applied [run]: 3 created.
 
     == 3. Edit a file and save the plan ==
@@ -219,7 +219,7 @@ fn the_demo_tells_the_whole_story_without_a_key() {
     Plan: 1 to unpublish.
 
     updated    articles/plan-before-you-publish.md (rev [rev])
-               [server]/writer/plan-before-you-publish-5412
+               [server]/writer/plan-before-you-publish-5412/edit
     Applied [run]: 1 updated.
     note: committed articles/plan-before-you-publish.md
 

@@ -76,9 +76,9 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     assert_snapshot!(status("160"), @r#"
     exit 0
     ID  STATE      DATE              SYNC       VIEWS  REACTIONS  COMMENTS  ARTICLE               ADDRESS
-    6   scheduled  [time]  unmanaged      0          0         0  "Soon"                [server]/writer/soon-5412
+    6   scheduled  [time]  unmanaged      0          0         0  "Soon"                [server]/writer/soon-5412/edit
     -   local      -                 create         -          -         -  articles/idea.md
-    5   draft      -                 unmanaged      0          0         0  "秘密\u{202e} plans"  [server]/writer/plans-609f-temp-slug-1712728
+    5   draft      -                 unmanaged      0          0         0  "秘密\u{202e} plans"  [server]/writer/plans-609f-temp-slug-1712728/edit
     4   published  [day]        error          0          0         0  articles/ropes.md     [server]/writer/ropes-e6e5
     3   published  [day]        update         0          0         0  articles/sails.md     [server]/writer/sails-6d2c
     2   published  [day]        drift          0          0         0  articles/tides.md     [server]/writer/tides-f372
@@ -91,12 +91,12 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     ID  STATE      DATE              SYNC       VIEWS  REACTIONS  COMMENTS
     6   scheduled  [time]  unmanaged      0          0         0
       "Soon"
-      [server]/writer/soon-5412
+      [server]/writer/soon-5412/edit
     -   local      -                 create         -          -         -
       articles/idea.md
     5   draft      -                 unmanaged      0          0         0
       "秘密\u{202e} plans"
-      [server]/writer/plans-609f-temp-slug-1712728
+      [server]/writer/plans-609f-temp-slug-1712728/edit
     4   published  [day]        error          0          0         0
       articles/ropes.md
       [server]/writer/ropes-e6e5
@@ -118,7 +118,7 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
       scheduled, unmanaged, id 6
       0 views, 0 reactions, 0 comments
       [time]
-      [server]/writer/soon-5412
+      [server]/writer/soon-5412/edit
 
     articles/idea.md
       local, create
@@ -126,7 +126,7 @@ fn status_lists_every_article_and_file_in_the_room_that_it_has() {
     "秘密\u{202e} plans"
       draft, unmanaged, id 5
       0 views, 0 reactions, 0 comments
-      [server]/writer/plans-609f-temp-slug-1712728
+      [server]/writer/plans-609f-temp-slug-1712728/edit
 
     articles/ropes.md
       published, error, id 4
@@ -179,6 +179,22 @@ fn status_keeps_what_is_not_public_out_of_a_ci_log() {
         }
     }
     Blog::new().byline("status").exits(0).says("writer has no articles yet.");
+}
+
+#[test]
+fn a_drafts_address_opens_its_editor_and_names_it() {
+    let blog = Blog::new();
+    blog.write(KNOTS, article("title: Knots", "Tie it."));
+    blog.commit();
+    let applied = Output::of(blog.command("apply --yes").env("CI", "true")).exits(0);
+    let editor = format!("{}/edit", blog.only_article().url);
+    applied.says(&editor);
+    assert_eq!(blog.byline("status --format json").json()["articles"][0]["url"], editor);
+    let on_own_domain = format!("https://blog.example/{}/edit", blog.only_article().slug);
+    for address in [&editor, &on_own_domain] {
+        Output::of(blog.command(&format!("status {address}")).env("CI", "true")).exits(0).says(&editor);
+    }
+    blog.assert_settled();
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn parts_that_are_published_together_come_out_right_in_one_apply() {
 }
 
 #[test]
-fn publishing_drafts_replaces_their_secret_addresses_in_the_same_write() {
+fn publishing_drafts_replaces_their_temporary_addresses_in_the_same_write() {
     let blog = series(false);
     blog.apply();
     assert_linked(&blog);

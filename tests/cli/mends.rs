@@ -157,8 +157,7 @@ fn links_and_wikilinks_lead_to_articles_headings_images_and_the_forge() {
     blog.write("src/tie.rs", "");
     blog.write("attachments/shot.png", "png");
     blog.apply();
-    let other = blog.byline("status --format json").json()["articles"][1]["url"].as_str().unwrap().to_owned();
-    let body = live_body(&blog, 2).replace(&other, "OTHER");
+    let body = live_body(&blog, 2).replace(&blog.stored(1).url, "OTHER");
     assert_snapshot!(body.split("?v=").next().unwrap(), @r"
     [See](OTHER#setup), [b](OTHER#q-amp-a), [c](https://github.com/o/r/blob/HEAD/src/tie.rs#L2)
 

@@ -255,7 +255,7 @@ fn a_refused_create_that_left_an_article_is_not_created_again() {
     Plan: 1 to create.
 
     refused    articles/a.md (rev [rev])
-               [server]/writer/a-79b9-temp-slug-3904242
+               [server]/writer/a-79b9-temp-slug-3904242/edit
                DEV refused it: Something went wrong
                DEV made article 1 all the same; the next apply carries on with it
     Applied [run]: 1 refused.

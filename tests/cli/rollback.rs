@@ -177,7 +177,7 @@ fn rolling_back_a_creation_unpublishes() {
     Plan: 1 to unpublish.
 
     updated    articles/knots.md (rev [rev])
-               [server]/writer/knots-79b9
+               [server]/writer/knots-79b9/edit
     Applied [run]: 1 updated.
     note: committed articles/knots.md
     ");

@@ -95,7 +95,7 @@ fn a_whole_run_is_taken_back_in_one_plan() {
     updated    articles/knots.md (rev [rev])
                [server]/writer/knots-79b9
     updated    articles/new.md (rev [rev])
-               [server]/writer/new-6d2c
+               [server]/writer/new-6d2c/edit
     updated    articles/tides.md (rev [rev])
                [server]/writer/tides-f372
     Applied [run]: 3 updated.

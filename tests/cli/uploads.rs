@@ -105,7 +105,7 @@ fn a_spent_quota_stops_that_article_and_keeps_what_was_done() {
     stopped    articles/knots.md
                articles/shot.png was not uploaded: DEV takes no more for now. Those so far are kept: run this again after [time] +0000. Or push the images to a public repository, or serve them yourself and set `image_base`
     created    articles/plain.md (rev [rev])
-               [server]/writer/plain-79b9-temp-slug-3904242
+               [server]/writer/plain-79b9-temp-slug-3904242/edit
     Applied [run]: 1 created, 1 stopped.
     ");
     assert_eq!(blog.only_article().title, "Plain");

@@ -33,7 +33,7 @@ fn a_file_is_created_edited_and_published() {
     Plan: 1 to create.
 
     created    articles/knots.md (rev [rev])
-               [server]/writer/knots-a-start-79b9-temp-slug-3904242
+               [server]/writer/knots-a-start-79b9-temp-slug-3904242/edit
     Applied [run]: 1 created.
     "#);
 

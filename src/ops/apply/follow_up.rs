@@ -63,7 +63,7 @@ fn second_write(
             .pending
             .iter()
             .filter_map(|(stand_in, path)| Some((stand_in, &stored.get(path.as_str())?.meta)));
-        let safe = known.filter(|(_, target)| !(live.meta.published && target.has_secret_address()));
+        let safe = known.filter(|(_, target)| !(live.meta.published && target.has_temporary_address()));
         safe.fold(body.to_owned(), |body, (stand_in, target)| body.replace(stand_in, &target.url))
     };
     let current = live.content().body;

@@ -95,8 +95,9 @@ impl State<'_> {
         let anchor = split_path(typed).1;
         let anchor = anchor[anchor.find('#').unwrap_or(anchor.len())..].to_owned();
         let known = |article: &Metadata| Ok(Some(PublicUrl::Known(article.url.clone() + &anchor)));
-        // Whoever has a draft's address can read the draft.
-        let may_show = |article: &&Metadata| !article.has_secret_address() || !will_be_published(file, live);
+        // A draft's address is a 404, and changes when the draft is published.
+        let may_show =
+            |article: &&Metadata| !article.has_temporary_address() || !will_be_published(file, live);
         let has_error =
             || Err(("leads to an article that has an error".to_owned(), "Correct that article first."));
         let is_draft = || {
@@ -138,7 +139,7 @@ impl State<'_> {
             .map(|live| &live.meta);
         match staying {
             _ if self.identities[position].problem().is_some() => has_error(),
-            Some(article) if !article.has_secret_address() => known(article),
+            Some(article) if !article.has_temporary_address() => known(article),
             _ if !is_public && will_be_published(file, live) => is_draft(),
             Some(article) if !is_public => known(article),
             _ => Ok(Some(PublicUrl::Pending {
