@@ -49,7 +49,12 @@ impl Problem {
     }
 
     pub fn warning(rule: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(rule, message, hint) }
+        Self::error(rule, message, hint).into_warning()
+    }
+
+    #[must_use]
+    pub fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
     }
 
     #[must_use]

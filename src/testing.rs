@@ -14,8 +14,8 @@ pub use crate::{
     git::{FileChange, Oid, Pushed, Repo},
     ledger::{DIR, Folder, Kind, Ledger, NewIntent, PRIVATE_REF, Record, Recorder, Snapshotted},
     ops::{
-        ApplyOptions, CheckReport, Drafted, History, Outcome, Overview, PlanOptions, Proposal, PullOptions,
-        Run, Session, State, WriteStatus,
+        ApplyOptions, CheckReport, Diagnosis, Drafted, History, Outcome, Overview, PlanOptions, Proposal,
+        PullOptions, Run, Session, State, WriteStatus,
     },
     plan::{Plan, SavedPlan},
     problem::{Problem, Status},

@@ -1,7 +1,7 @@
 //! Front matter keys that do not do what their writer meant.
 
 use super::{Subject, findings::Findings, rules};
-use crate::{Problem, content::Key, source::Source};
+use crate::{Problem, content::Key, forem::AI_LEVELS, source::Source};
 
 /// Names that DEV's API or other tools have for a field, without punctuation.
 const SYNONYMS: [(&str, Key); 5] = [
@@ -13,7 +13,6 @@ const SYNONYMS: [(&str, Key); 5] = [
 ];
 /// Words of their own that are one slip away from a key.
 const NEIGHBOURS: [&str; 3] = ["publisher", "publishedon", "publishedin"];
-const AI_LEVELS: [&str; 4] = ["not_disclosed", "no_ai", "some_ai", "fully_autonomous"];
 
 pub(crate) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     let has = |name: &str| !matches!(file.source.document.entry(name), Ok(None));
@@ -33,7 +32,7 @@ pub(crate) fn check(Subject { file, .. }: &Subject, findings: &mut Findings) {
     for problem in file.source.allowed().filter_map(rules::unknown_rule) {
         findings.at_key(Source::ALLOW_KEY, problem);
     }
-    // Forem also takes synonyms, of which there is no list.
+    // Forem also takes synonyms, which differ between its versions.
     if let Some(level) = file.content.text(Key::AiDisclosureLevel).filter(|level| !AI_LEVELS.contains(level))
     {
         let message = format!("DEV may not know the level `{level}`");

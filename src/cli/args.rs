@@ -82,6 +82,8 @@ pub(crate) enum Command {
         #[arg(value_name = "PATH")]
         article: String,
     },
+    /// Check the key, the server and the repository; writes nothing unless asked to
+    Doctor(DoctorArgs),
     /// Serve AI agents over MCP, on stdin and stdout
     Mcp(McpArgs),
     /// Print a script that completes byline's commands in a shell
@@ -237,6 +239,17 @@ pub(crate) struct PublishArgs {
     /// Allow publishing more than 10 articles
     #[arg(long)]
     pub allow_bulk: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DoctorArgs {
+    /// Also try what byline assumes of the server, on one draft of its own that is never published
+    #[arg(long)]
+    pub write: bool,
+
+    /// Do not ask
+    #[arg(short, long, requires = "write")]
+    pub yes: bool,
 }
 
 #[derive(Debug, Args)]

@@ -1,6 +1,6 @@
 //! `byline demo`: the real commands, in a temporary repository, against the sandbox.
 
-use std::{fs, io::Write, path::Path};
+use std::{fs, path::Path};
 
 use clap::Parser;
 use tempfile::TempDir;
@@ -43,8 +43,6 @@ const POST: &str = "A bowline makes a loop that holds.\n\n![A bowline](bowline.g
 /// One white pixel.
 const PICTURE: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 /// Keeps the user's name and signing key out of the demo's commits.
-const GIT_CONFIG: &str = "[user]\nname = Writer\nemail = writer@example.com\n[commit]\ngpgsign = false\n";
-
 struct Scene {
     title: &'static str,
     narration: &'static str,
@@ -178,11 +176,7 @@ impl<'c> Stage<'c> {
     fn new(console: &'c Console) -> Result<Self> {
         let dir =
             TempDir::new().map_err(|cause| Error::io("create a folder in", &std::env::temp_dir(), &cause))?;
-        let config = Repo::init(dir.path())?.common_dir().join("config");
-        let file = fs::OpenOptions::new().append(true).open(&config);
-        file.and_then(|mut file| file.write_all(GIT_CONFIG.as_bytes()))
-            .map_err(|cause| Error::io("write", &config, &cause))?;
-
+        Repo::scratch(dir.path(), "Writer")?;
         let site = Site::new(Options { rate_limits: false, ..Options::default() });
         let stage = Self { console, server: sandbox::start(site.clone(), 0)?, site, dir };
         let repo = stage.repo()?;

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod context;
 mod demo;
+mod doctor;
 mod everyday;
 mod github;
 mod manual;
@@ -85,6 +86,7 @@ fn dispatch(context: &Context, command: Command) -> Result<Exit> {
         Command::Rollback(args) => undo::rollback(context, &args),
         Command::Undo(args) => undo::undo(context, &args),
         Command::Forget { article } => project::forget(context, &article),
+        Command::Doctor(args) => doctor::run(context, &args),
         Command::Mcp(args) => mcp::run(context.clone(), &args),
         Command::Completions { shell } => manual::completions(context, shell),
         Command::Man { dir } => manual::man(context, dir.as_deref()),

@@ -98,9 +98,10 @@ impl Paced {
 }
 
 impl Connection {
-    /// How long a 429 says to wait.
-    pub fn retry_after(&self, response: &Response) -> Result<Duration> {
-        match response.retry_after.unwrap_or(Duration::from_secs(5)) {
+    /// How long to wait after a 429, which is the `nth` in a row. One that the CDN replays does not say, so
+    /// the waits double until they have outlasted the longest window, a minute.
+    pub fn retry_after(&self, response: &Response, nth: u32) -> Result<Duration> {
+        match response.retry_after.unwrap_or(Duration::from_secs(2u64.pow(nth).min(60))) {
             wait if wait > LONGEST_WAIT => {
                 let message = format!("{} asks to wait {} seconds", self.host, wait.as_secs());
                 Err(Error::new(message).hint("Run the command again after that."))

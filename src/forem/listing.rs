@@ -20,7 +20,8 @@ use crate::{
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
 pub(crate) const WINDOW: Duration = Duration::from_millis(2750);
 
-const FULL_PAGE: usize = 1000;
+/// The sizes of a full page. Where the server fails on one, the next is tried.
+const FULL_PAGES: [usize; 3] = [1000, 200, 50];
 /// The largest page that is asked for only to re-check a few articles.
 const SMALL_PAGE: usize = 100;
 /// Writes go out a second apart, so one read can vouch for this many.
@@ -32,6 +33,8 @@ pub struct Listing {
     rows: BTreeMap<ArticleId, Row>,
     /// `None` once the end has been seen.
     cursor: Option<Cursor>,
+    /// What a full page asks for: one of [`FULL_PAGES`].
+    page_size: usize,
     /// The length of the first full page: no more than the server's own limit, which it does not announce.
     page_limit: usize,
     /// When the start of the list, where new articles appear, was last read.
@@ -80,13 +83,19 @@ impl Cleared {
 impl Listing {
     /// Reads the first page, which for most accounts is everything.
     pub fn open(reader: &Reader) -> Result<Self> {
-        let mut page = reader.page(1, FULL_PAGE)?;
+        let mut page_size = FULL_PAGES[0];
+        let mut page = loop {
+            if let Some(page) = full_page(reader, 1, &mut page_size)? {
+                break page;
+            }
+        };
         let listed = page.articles.first_mut().and_then(|article| article.user.take()?.into_account());
         let rows = page.articles.len();
         let mut listing = Self {
             account: listed.map_or_else(|| reader.account(), Ok)?,
             rows: BTreeMap::new(),
             cursor: (rows > 0).then_some(Cursor { pages: 1, rows }),
+            page_size,
             page_limit: rows,
             top_read_at: page.asked_at,
             last_latency: Duration::ZERO,
@@ -106,6 +115,7 @@ impl Listing {
             account,
             rows: articles.into_iter().enumerate().map(row).collect(),
             cursor: None,
+            page_size: 0,
             page_limit: 0,
             top_read_at: read_at,
             last_latency: Duration::ZERO,
@@ -254,7 +264,12 @@ impl Listing {
     ) -> Result<Option<usize>> {
         let mut previous = Vec::new();
         while wanted.as_ref().is_none_or(|wanted| !wanted.is_empty()) {
-            let page = reader.page(cursor.pages + 1, FULL_PAGE)?;
+            let Some(page) = full_page(reader, cursor.pages + 1, &mut self.page_size)? else {
+                // The pages that were counted are of another size.
+                (cursor, previous) = Default::default();
+                self.cursor = self.cursor.map(|_| cursor);
+                continue;
+            };
             let ids = self.absorb(reader, page, cursor.rows);
             if ids.is_empty() {
                 self.cursor = None;
@@ -287,4 +302,16 @@ impl Listing {
         });
         rows.collect()
     }
+}
+
+/// `None` if the server failed, and `size` has been made smaller.
+fn full_page(reader: &Reader, number: usize, size: &mut usize) -> Result<Option<ListingPage>> {
+    let Some(smaller) = FULL_PAGES.into_iter().find(|smaller| smaller < size) else {
+        return reader.page(number, *size).map(Some);
+    };
+    let page = reader.try_page(number, *size)?;
+    if page.is_none() {
+        *size = smaller;
+    }
+    Ok(page)
 }

@@ -19,7 +19,7 @@ mod writer;
 pub(crate) use self::{
     clock::SystemClock,
     connection::Progress,
-    fields::{live_changes, lost_from_title, same, was_tagged},
+    fields::{AI_LEVELS, is_level_stored, live_changes, lost_from_title, same, was_tagged},
     listing::{WINDOW, WRITES_PER_READ},
     rendering::{
         LINE, PageBody, Readings, TagKind, anchor_on_dev, escaped, is_plain_block, link_on_dev,

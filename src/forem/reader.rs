@@ -22,6 +22,9 @@ use crate::{
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 const RETRIES: u32 = 3;
 pub(crate) const THROTTLED_RETRIES: u32 = 8;
+/// The CDN keeps a refusal for 30 seconds, which these waits outlast.
+const CACHED_REFUSAL_RETRIES: u32 = 7;
+const CACHED_REFUSAL_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Reader {
@@ -75,9 +78,9 @@ impl Reader {
             .hint("Run the command again to finish."))
     }
 
-    /// Waits as long as a 429 says.
-    pub fn back_off(&self, response: &Response) -> Result<()> {
-        let duration = self.paced.connection.retry_after(response)?;
+    /// Waits out the `nth` 429 in a row.
+    pub fn back_off(&self, response: &Response, nth: u32) -> Result<()> {
+        let duration = self.paced.connection.retry_after(response, nth)?;
         self.watch().tell(Progress::Waiting { duration, reason: "the server's rate limit" });
         self.wait(duration)
     }
@@ -102,10 +105,22 @@ impl Reader {
         }
     }
 
-    /// `/me/all` is the one read that shows drafts and scheduled posts and is never cached.
+    /// `/me/all` is the one read that shows drafts and scheduled posts, and whose articles are never cached.
     pub fn page(&self, number: usize, size: usize) -> Result<ListingPage> {
-        let (response, asked_at) =
-            self.get(&format!("/api/articles/me/all?page={number}&per_page={size}"))?;
+        self.listed(self.get(&page_target(number, size))?)
+    }
+
+    /// `None` if the server fails, which may be because the page is too large for it.
+    pub fn try_page(&self, number: usize, size: usize) -> Result<Option<ListingPage>> {
+        match self.ask(&page_target(number, size))? {
+            Ok((Response { status: 500.., .. }, _)) | Err(Failure::Unanswered(_)) => Ok(None),
+            Err(Failure::NotSent(_)) => self.page(number, size).map(Some),
+            Err(failure) => Err(self.paced.connection.failure(&failure)),
+            Ok(answer) => self.listed(answer).map(Some),
+        }
+    }
+
+    fn listed(&self, (response, asked_at): (Response, Timestamp)) -> Result<ListingPage> {
         Ok(ListingPage { articles: self.json(&response)?, asked_at })
     }
 
@@ -117,27 +132,56 @@ impl Reader {
         serde_json::from_slice(&response.body).map_err(|cause| connection.unreadable(response, &cause))
     }
 
+    /// Asks again where the server or the network fails.
     fn get(&self, target: &str) -> Result<(Response, Timestamp)> {
-        let connection = &self.paced.connection;
-        let (mut failures, mut throttled) = (0, 0);
+        let mut failures = 0;
         loop {
-            let asked_at = self.paced.take_turn(Quota::Read);
-            let request = Request::new(Method::GET, target.to_owned(), Vec::new());
-            match connection.transport.send(request) {
-                Ok(response) if response.status == 429 && throttled < THROTTLED_RETRIES => {
-                    throttled += 1;
-                    self.back_off(&response)?;
-                    continue;
-                }
-                // DEV's CDN has served a cached 401 to valid keys, so the key gets a second chance.
-                Ok(Response { status: 401, .. }) if failures == 0 => {}
-                Ok(Response { status: 500.., .. }) | Err(Failure::NotSent(_) | Failure::Unanswered(_))
+            match self.ask(target)? {
+                Ok((Response { status: 500.., .. }, _))
+                | Err(Failure::NotSent(_) | Failure::Unanswered(_))
                     if failures < RETRIES => {}
-                Ok(response) => return Ok((response, asked_at)),
-                Err(failure) => return Err(connection.failure(&failure)),
+                answer => return answer.map_err(|failure| self.paced.connection.failure(&failure)),
             }
             self.wait(FIRST_BACKOFF * 2u32.pow(failures))?;
             failures += 1;
         }
     }
+
+    /// Waits out rate limits, and refusals that were meant for someone else.
+    fn ask(&self, target: &str) -> Result<Result<(Response, Timestamp), Failure>> {
+        let (mut throttled, mut refused) = (0, 0);
+        loop {
+            match self.send(target) {
+                Ok((response, _)) if response.status == 429 && throttled < THROTTLED_RETRIES => {
+                    throttled += 1;
+                    self.back_off(&response, throttled)?;
+                }
+                Ok((Response { status: 401, .. }, _))
+                    if refused < CACHED_REFUSAL_RETRIES && (refused > 0 || !self.is_key_refused()) =>
+                {
+                    refused += 1;
+                    let reason = "a refusal that DEV's cache has kept";
+                    self.watch().tell(Progress::Waiting { duration: CACHED_REFUSAL_WAIT, reason });
+                    self.wait(CACHED_REFUSAL_WAIT)?;
+                }
+                answer => return Ok(answer),
+            }
+        }
+    }
+
+    /// DEV's CDN has served one caller's 401 to others. It cannot have one for a page that nobody asks for.
+    fn is_key_refused(&self) -> bool {
+        let unusual = 1_000_000 + self.clock().now().subsec_microsecond().unsigned_abs() as usize;
+        matches!(self.send(&page_target(unusual, 1)), Ok((Response { status: 401, .. }, _)))
+    }
+
+    fn send(&self, target: &str) -> Result<(Response, Timestamp), Failure> {
+        let asked_at = self.paced.take_turn(Quota::Read);
+        let request = Request::new(Method::GET, target.to_owned(), Vec::new());
+        Ok((self.paced.connection.transport.send(request)?, asked_at))
+    }
+}
+
+fn page_target(number: usize, size: usize) -> String {
+    format!("/api/articles/me/all?page={number}&per_page={size}")
 }

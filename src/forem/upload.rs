@@ -63,7 +63,7 @@ impl Writer<'_> {
                     ),
                 429 if wait <= LONGEST_WAIT && throttled < THROTTLED_RETRIES => {
                     throttled += 1;
-                    reader.back_off(&response)?;
+                    reader.back_off(&response, throttled)?;
                     continue;
                 }
                 429 => Uploaded::OutOfQuota(wait),

@@ -38,8 +38,9 @@ pub(crate) struct Web {
 /// Whether an address serves anything.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Probe {
-    /// It does, or it may not be asked.
     Usable,
+    /// It may not be asked, and is taken on trust.
+    Forbidden,
     /// With the status: 401, 403, 404 or 410.
     Missing(u16),
     /// With the cause.
@@ -72,7 +73,8 @@ impl Web {
         }
         // Some hosts refuse HEAD. The body is never read.
         match self.get(address, PROBE_TIMEOUT).map(|response| response.status().as_u16()) {
-            Ok(200..300) | Err(Unasked::Forbidden) => Probe::Usable,
+            Ok(200..300) => Probe::Usable,
+            Err(Unasked::Forbidden) => Probe::Forbidden,
             Ok(status @ (401 | 403 | 404 | 410)) => Probe::Missing(status),
             Ok(status) => Probe::Unanswered(format!("HTTP {status}")),
             Err(Unasked::Failed(cause)) => {

@@ -28,7 +28,7 @@ pub struct Receipt {
 pub struct Article {
     id: ArticleId,
     url: String,
-    title: String,
+    title: Option<String>,
     description: Option<String>,
     // Required, though it may be null: a snapshot without the body would be no snapshot.
     #[serde(deserialize_with = "Option::deserialize")]
@@ -97,7 +97,7 @@ impl Article {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         let meta = Metadata {
             id: self.id,
-            title: self.title,
+            title: self.title.unwrap_or_default(),
             published: self.published.unwrap_or(given(self.published_timestamp).is_some()),
             // Milliseconds appear in one shape only.
             published_at: self.published_at.and_then(|time| Timestamp::from_second(time.as_second()).ok()),

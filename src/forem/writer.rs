@@ -160,7 +160,10 @@ impl<'a> Writer<'a> {
                 Err(cause) => Sent::Lost(connection.unreadable(&response, &cause).message),
             },
             429 if self.throttled <= THROTTLED_RETRIES => {
-                return self.reader.back_off(&response).map(|()| Delivery::Expired(cleared.expire().into()));
+                return self
+                    .reader
+                    .back_off(&response, self.throttled)
+                    .map(|()| Delivery::Expired(cleared.expire().into()));
             }
             401 | 403 | 429 => return Err(refusal()),
             422 => Sent::Rejected(connection.message(&response).unwrap_or_else(|| refusal().message)),

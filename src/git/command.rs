@@ -52,6 +52,10 @@ impl Repo {
     }
 }
 
+pub(crate) fn version() -> Result<String> {
+    run(Command::new("git"), "version", &[], "")
+}
+
 /// Returns what git printed.
 pub(crate) fn run(mut git: Command, command: &str, args: &[&str], input: &str) -> Result<String> {
     git.arg(command).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -21,8 +21,8 @@ mod remote;
 mod repo;
 mod upstream;
 
+pub(crate) use self::{command::version, history::Branch, index::GitIndex, lock::Lock, upstream::Upstream};
 pub use self::{error::Error, oid::Oid, remote::Pushed, repo::Repo};
-pub(crate) use self::{history::Branch, index::GitIndex, lock::Lock, upstream::Upstream};
 
 /// One name in a tree.
 #[derive(Clone, Debug, Eq, PartialEq)]

@@ -61,6 +61,18 @@ impl Repo {
         Self::new(gix::init(canonical(dir)?).git()?)
     }
 
+    /// Opens or starts a repository that is byline's own, and so needs neither the user's name nor their signature.
+    pub fn scratch(dir: &Path, user: &str) -> Result<Self> {
+        if !dir.join(".git").is_dir() {
+            let repo = Self::init(dir)?;
+            let email = format!("{}@example.com", user.to_lowercase());
+            for (key, value) in [("user.name", user), ("user.email", &email), ("commit.gpgsign", "false")] {
+                repo.run("config", &[key, value])?;
+            }
+        }
+        Self::discover(dir)
+    }
+
     fn new(mut gix: gix::Repository) -> Result<Self> {
         let work_dir = canonical(gix.workdir().ok_or_else(|| Cause::Bare(gix.git_dir().into()))?)?;
         let common_dir = canonical(gix.common_dir())?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod apply;
 mod check;
+mod doctor;
 mod forget;
 mod gather;
 mod history;
@@ -17,6 +18,7 @@ mod status;
 pub(crate) use self::{
     apply::WriteReport,
     check::{check, find_project},
+    doctor::{Check, Verdict, doctor},
     forget::Forgotten,
     history::{Revision, Shown, show},
     new::new_article,
@@ -29,6 +31,7 @@ pub(crate) use self::{
 pub use self::{
     apply::{ApplyOptions, Outcome, Run, apply},
     check::CheckReport,
+    doctor::Diagnosis,
     forget::forget,
     gather::{PlanOptions, State},
     history::{History, WriteStatus, history},

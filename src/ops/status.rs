@@ -14,7 +14,7 @@ use crate::{
     Result,
     content::{ArticleId, Host, Live, Metadata},
     forem::Stats,
-    plan::{Identity, Note, Plan},
+    plan::{Note, Plan},
     source::{Handle, Selection, Selector},
 };
 
@@ -75,7 +75,9 @@ pub(crate) fn status(session: &Session, selectors: &[Selector]) -> Result<Overvi
     let mut state = State::take(session, None)?;
     state.complete()?;
     let plan = state.plan_unprobed(&PlanOptions::default())?;
-    let standings = standings(&plan);
+    let mut standings = standings(&plan);
+    let unresolved = state.tracked().filter(|tracked| tracked.identity.is_unresolved());
+    standings.extend(unresolved.map(|tracked| (tracked.file.path(), Standing::Error)));
     let listed = |path: Option<&str>, live| {
         let standing = |path| standings.get(path).copied().unwrap_or(Standing::Unchanged);
         state.listed(path, live, path.map_or(Standing::Unmanaged, standing))
@@ -144,7 +146,7 @@ impl State<'_> {
             self.bases.iter().map(|(&id, base)| (&*base.origin.path, id)).collect();
         let last_had = |path: &str| recorded.get(path).copied();
         let readable = self.tracked().map(|tracked| match tracked.identity {
-            Identity::Unknown(_) => {
+            identity if identity.is_unresolved() => {
                 (tracked.file.path(), tracked.file.source.id.or(last_had(tracked.file.path())))
             }
             identity => (tracked.file.path(), identity.id()),

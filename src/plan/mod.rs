@@ -33,7 +33,7 @@ pub(crate) use self::{
     saved::{Agreed, Blocked, Blocker, FileVersion, Steps, Target, Write},
     series::sort_parts,
     settle::{Lookup, look_up, written},
-    verify::{mismatch, receipt_faults},
+    verify::{liquid_error, mismatch, receipt_faults},
 };
 use crate::{
     Error, ErrorKind, Problem, Result, Status,

@@ -2,7 +2,7 @@
 
 use crate::{
     content::{Content, Key, Live, Part, Value},
-    forem::{Receipt, Stored, live_changes, same},
+    forem::{Receipt, Stored, is_level_stored, live_changes, same},
     ledger::{Intent, Mismatch},
     text::to_lf,
 };
@@ -39,7 +39,10 @@ pub(crate) fn sent_parts(intent: &Intent) -> Vec<Part> {
 pub(crate) fn receipt_faults(intent: &Intent, receipt: &Receipt) -> (Vec<Part>, Option<String>) {
     let is_unmet = |key: Key, value: &Value| match key {
         Key::Series => receipt.in_series == value.is_unset(),
-        Key::AiDisclosureLevel => receipt.ai_disclosure_level.as_deref() != value.as_text(),
+        Key::AiDisclosureLevel => match (value.as_text(), &receipt.ai_disclosure_level) {
+            (Some(sent), Some(stored)) => !is_level_stored(sent, stored),
+            (sent, stored) => sent != stored.as_deref(),
+        },
         _ => false,
     };
     let unmet =
@@ -48,7 +51,7 @@ pub(crate) fn receipt_faults(intent: &Intent, receipt: &Receipt) -> (Vec<Part>, 
 }
 
 /// A Liquid error saves with a 200 and an intact `body_markdown`, and replaces the whole page.
-fn liquid_error(receipt: &Receipt) -> Option<String> {
+pub(crate) fn liquid_error(receipt: &Receipt) -> Option<String> {
     const MARKS: [&str; 2] = ["Liquid syntax error", "Liquid error"];
     let page = receipt.body_html.trim().trim_start_matches("<p>").trim_end_matches("</p>");
     let body = Stored::new(&receipt.live.body_markdown).body().trim_start();

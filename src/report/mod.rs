@@ -1,5 +1,6 @@
 //! What the operations return, rendered for people and for programs. Nothing here prints.
 
+mod doctor;
 mod formats;
 pub(crate) mod github;
 mod groups;

@@ -11,7 +11,7 @@ use super::limits::Limits;
 use super::memo::Memo;
 use super::save::{self, Refusal, Save, Source};
 use super::store::{Account, Store};
-use super::{Article, Fault, Reply, Request, pattern, views};
+use super::{Article, Behaviour, Fault, Reply, Request, pattern, views};
 
 const DEFAULT_PAGE_SIZE: usize = 30;
 const MAX_PAGE_SIZE: usize = 1000;
@@ -95,8 +95,12 @@ impl Call<'_> {
         let asked = self.request.positive_parameter("per_page").unwrap_or(DEFAULT_PAGE_SIZE);
         let size = asked.min(self.page_cap.unwrap_or(MAX_PAGE_SIZE));
         let offset = (self.request.positive_parameter("page").unwrap_or(1) - 1).saturating_mul(size);
-        let mut articles: Vec<_> =
-            self.store.articles().rev().filter(|a| a.author == author && include(a)).collect();
+        let mut articles: Vec<_> = self
+            .store
+            .articles()
+            .rev()
+            .filter(|a| a.author == author && !a.is_in_other_subforem && include(a))
+            .collect();
         articles.sort_by_key(|a| Reverse((a.published_at.unwrap_or(Timestamp::MAX), a.created_at)));
         let page = articles.into_iter().skip(offset).take(size).cloned().collect();
         Ok(self.memo.page(page, |page| {
@@ -109,7 +113,11 @@ impl Call<'_> {
         let article = match self.store.edge_cache.get(&id) {
             Some((since, cached)) if self.now.duration_since(*since) < EDGE_LIFETIME => Arc::clone(cached),
             _ => {
-                let live = self.store.get(id).filter(|a| a.is_live(self.now)).ok_or_else(not_found)?;
+                let live = self
+                    .store
+                    .get(id)
+                    .filter(|a| a.is_live(self.now) && !a.is_in_other_subforem)
+                    .ok_or_else(not_found)?;
                 self.store.edge_cache.insert(id, (self.now, Arc::clone(&live)));
                 live
             }
@@ -148,6 +156,9 @@ impl Call<'_> {
         let mut object = article_object(self.request)?;
         if let Some(Fault::StoreOther(other)) = self.fault {
             overlay(&mut object, other);
+        }
+        if let Some(fields) = object.as_object_mut().filter(|_| !self.store.has(Behaviour::NullClears)) {
+            fields.retain(|_, value| !value.is_null());
         }
         let fields = Fields::read(&object);
         let save = Save { before: before.as_deref(), fields: &fields, source: Source::Api, now: self.now };

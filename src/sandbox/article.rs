@@ -9,6 +9,7 @@ pub struct Article {
     pub id: u64,
     /// The author's username.
     pub author: String,
+    /// Empty for null, which only rows from before a title was required have.
     pub title: String,
     /// The text as it was sent, front matter included.
     pub body_markdown: String,
@@ -32,6 +33,8 @@ pub struct Article {
     pub ai_disclosure_level: String,
     /// A status post, whose body cannot change.
     pub is_status: bool,
+    /// It is left out of lists and public reads, and can still be written to.
+    pub is_in_other_subforem: bool,
     pub published_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub edited_at: Option<Timestamp>,

@@ -1,6 +1,6 @@
 //! The changes that Forem makes by itself after a save. None of them sets `edited_at`.
 
-use super::{Article, front_matter::Document, render, store::Store};
+use super::{Article, Behaviour, front_matter::Document, render, store::Store};
 
 pub(super) enum Job {
     /// Writes back `body` with its bare fences labelled, whatever has been saved since it was read.
@@ -31,6 +31,7 @@ pub(super) fn run(store: &mut Store) {
     for job in std::mem::take(&mut store.jobs) {
         match job {
             Job::LabelFences { id, body } => {
+                let body = if store.has(Behaviour::OnlyLabelsChange) { body } else { body.replace('"', "'") };
                 if let Some(body) = label_fences(&body, || pick(&LABELS, store))
                     && let Ok(document) = Document::parse(&body)
                     && let Ok(rendered) = render::render(&document.content, store)

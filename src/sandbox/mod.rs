@@ -7,7 +7,7 @@
 //! This module shares no code with the rest of the crate. If the client and the server parsed front matter with
 //! the same function, a test of one against the other would prove nothing.
 //!
-//! It models Forem's source and has not been compared with dev.to. It has no subforems, previews or
+//! It models Forem's source and has not been compared with dev.to. It has one subforem, no previews and no
 //! ETags, fetches no embeds, and renders CommonMark where Forem uses Redcarpet.
 //!
 //! # Control routes
@@ -31,6 +31,7 @@
 
 mod api;
 mod article;
+mod behaviour;
 mod browser;
 mod control;
 mod fault;
@@ -54,6 +55,7 @@ mod views;
 mod yaml;
 
 pub use article::Article;
+pub use behaviour::Behaviour;
 pub use browser::Editor;
 pub use fault::Fault;
 pub use message::{Reply, Request};

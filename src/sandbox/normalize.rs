@@ -75,7 +75,7 @@ pub(super) fn slug_words(title: &str) -> String {
 /// The disclosure level that a name or one of its synonyms stands for.
 pub(super) fn ai_disclosure_level(name: &str) -> Option<&'static str> {
     match name.trim().to_lowercase().replace([' ', '-'], "_").as_str() {
-        "not_disclosed" => Some("not_disclosed"),
+        "not_disclosed" | "undisclosed" => Some("not_disclosed"),
         "no_ai" | "none" | "human" => Some("no_ai"),
         "some_ai" | "assisted" | "ai_assisted" => Some("some_ai"),
         "fully_autonomous" | "autonomous" | "ai_generated" => Some("fully_autonomous"),

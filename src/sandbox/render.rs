@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 
 use super::liquid::{self, Problem};
-use super::{pattern, store::Store};
+use super::{Behaviour, pattern, store::Store};
 
 #[derive(Default)]
 pub(super) struct Rendered {
@@ -23,12 +23,24 @@ pub(super) fn render(content: &str, store: &Store) -> Result<Rendered, String> {
         return Err("Invalid markdown detected!".into());
     }
     match liquid::check(&prose, &store.dead_links) {
-        Ok(()) => Ok(markdown(content)),
+        Ok(()) if !store.has(Behaviour::Markdown) => {
+            Ok(Rendered { html: content.replace('<', "&lt;"), ..markdown(content) })
+        }
+        Ok(()) => Ok(markdown(&with_tags_as_html(content))),
+        Err(Problem::Syntax(_)) if !store.has(Behaviour::LiquidErrorPage) => Ok(markdown(content)),
         Err(Problem::Syntax(text)) => {
             Ok(Rendered { html: text.clone(), plain_text: text, ..Rendered::default() })
         }
         Err(Problem::Refused(message)) => Err(message),
     }
+}
+
+/// The two Liquid tags that stand for something that markdown lacks.
+fn with_tags_as_html(content: &str) -> String {
+    pattern!(DETAILS = r"(?s)\{% details (.*?) %\}(.*?)\{% enddetails %\}");
+    pattern!(FORMULA = r"(?s)\{% katex (?:inline )?%\}(.*?)\{% endkatex %\}");
+    let content = DETAILS.replace_all(content, "<details><summary>$1</summary>$2</details>");
+    FORMULA.replace_all(&content, r#"<span class="katex-element">$1</span>"#).into_owned()
 }
 
 fn markdown(content: &str) -> Rendered {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::fields::{Field, Fields};
 use super::front_matter::Document;
 use super::store::Store;
-use super::{Article, jobs, normalize, render, schedule, validate};
+use super::{Article, Behaviour, jobs, normalize, pattern, render, schedule, validate};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Source {
@@ -49,15 +49,24 @@ impl Save<'_> {
     pub(crate) fn prepare(&self, mut article: Article, store: &mut Store) -> Result<Article, Refusal> {
         self.apply_fields(&mut article, store)?;
         let document = Document::parse(&article.body_markdown)?;
-        apply_front_matter(&mut article, &document);
+        apply_front_matter(&mut article, &document, store);
+        if !store.has(Behaviour::FrontMatterWins) {
+            self.apply_fields(&mut article, store)?;
+        }
         self.settle_series(&mut article, &document, store);
-        self.settle_ai_disclosure(&mut article, &document)?;
+        if store.has(Behaviour::AiDisclosure) {
+            self.settle_ai_disclosure(&mut article, &document)?;
+        }
         settle_tags(&mut article, &document, store);
         article.published_at = schedule::published_at(self, &document, article.published)?;
-        article.title = normalize::title(&article.title);
+        if store.has(Behaviour::TitleLosesSymbols) {
+            article.title = normalize::title(&article.title);
+        }
 
         let rendered = render::render(&document.content, store)?;
-        validate::article(&article, &rendered.mentions, self, store)?;
+        if store.has(Behaviour::Validation) {
+            validate::article(&article, &rendered.mentions, self, store)?;
+        }
         if article.description.is_empty() {
             article.description = normalize::description(&rendered.plain_text, &article.author);
         }
@@ -77,7 +86,7 @@ impl Save<'_> {
     fn apply_fields(&self, article: &mut Article, store: &Store) -> Result<(), String> {
         let fields = self.fields;
         match &fields.body_markdown {
-            Field::Set(body) => article.body_markdown.clone_from(body),
+            Field::Set(body) => article.body_markdown = stored_body(body, store),
             Field::Omitted if self.before.is_some() || self.source == Source::Browser => {}
             Field::Omitted | Field::Null => return Err("Body markdown can't be blank".into()),
         }
@@ -90,7 +99,8 @@ impl Save<'_> {
         assign(&mut article.description, fields.description.mentioned().map(Option::unwrap_or_default));
         assign(&mut article.tags, fields.tags.clone());
         assign(&mut article.main_image, fields.main_image.mentioned());
-        assign(&mut article.canonical_url, fields.canonical_url.mentioned());
+        let if_omitted = (!store.has(Behaviour::OmittedFieldsStay)).then_some(None);
+        assign(&mut article.canonical_url, fields.canonical_url.mentioned().or(if_omitted));
         let organization = store.organizations.iter().find(|organization| {
             Some(organization.id) == fields.organization_id && organization.members.contains(&article.author)
         });
@@ -138,13 +148,22 @@ fn assign<T>(target: &mut T, value: Option<T>) {
     }
 }
 
-fn apply_front_matter(article: &mut Article, document: &Document) {
+fn stored_body(body: &str, store: &Store) -> String {
+    pattern!(UNKNOWN_KEY = r"(?m)^byline_\w+:.*\n");
+    let body =
+        if store.has(Behaviour::UnknownKeysStay) { body.into() } else { UNKNOWN_KEY.replace_all(body, "") };
+    if store.has(Behaviour::BodyStays) { body.into_owned() } else { body.replace("\r\n", "\n") }
+}
+
+fn apply_front_matter(article: &mut Article, document: &Document, store: &Store) {
     if !document.has_front_matter() {
         return;
     }
     if let Some(title) = document.text("title") {
         article.title = title;
-        article.description.clear();
+        if store.has(Behaviour::TitleResets) {
+            article.description.clear();
+        }
     }
     if let Some(published) = document.published() {
         (article.published, article.published_is_null) = (published, false);

@@ -10,7 +10,7 @@ use super::limits::Limits;
 use super::memo::Memo;
 use super::store::{Account, Organization, Store};
 use super::{Article, Fault, KEY, Reply, Request, USERNAME, front_matter, jobs};
-use super::{Image, Uploads};
+use super::{Behaviour, Image, Uploads};
 
 /// How a [`Site`] behaves. The default is fast: no rate limits and no latency.
 #[derive(Clone, Default)]
@@ -161,6 +161,11 @@ impl Site {
         self.lock().store.gallery.images.clone()
     }
 
+    /// Makes the site differ from Forem.
+    pub fn switch_off(&self, behaviour: Behaviour) {
+        self.lock().store.switched_off.insert(behaviour);
+    }
+
     /// Changes how the site takes uploads.
     pub fn set_uploads(&self, uploads: Uploads) {
         self.lock().store.gallery.uploads = uploads;
@@ -220,6 +225,16 @@ impl Site {
                     article.body_markdown.replacen("published: true", "published: false", 1);
             }
         });
+    }
+
+    /// Moves a post to another subforem, as Forem does with one that it judges off topic, or back.
+    pub fn move_to_other_subforem(&self, id: u64, away: bool) {
+        self.lock().store.update(id, |article| article.is_in_other_subforem = away);
+    }
+
+    /// Makes an article's title null, which no save would allow.
+    pub fn remove_title(&self, id: u64) {
+        self.lock().store.update(id, |article| article.title.clear());
     }
 
     /// Adds to an article's counters, as readers do.

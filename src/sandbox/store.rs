@@ -1,11 +1,11 @@
 //! The database: accounts, organizations, articles and series.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Article, jobs::Job, uploads::Gallery};
+use super::{Article, Behaviour, jobs::Job, uploads::Gallery};
 
 #[derive(Clone)]
 pub(super) struct Account {
@@ -60,6 +60,7 @@ pub(super) struct Store {
     /// What the CDN holds for the public reads, and since when.
     pub edge_cache: HashMap<u64, (Timestamp, Arc<Article>)>,
     pub purges_are_lost: bool,
+    pub switched_off: HashSet<Behaviour>,
     origin: String,
     articles: BTreeMap<u64, Arc<Article>>,
     collections: BTreeMap<u64, Collection>,
@@ -71,6 +72,10 @@ pub(super) struct Store {
 }
 
 impl Store {
+    pub(crate) fn has(&self, behaviour: Behaviour) -> bool {
+        !self.switched_off.contains(&behaviour)
+    }
+
     pub(crate) fn origin(&self) -> &str {
         &self.origin
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::fields::overlay;
 use super::store::{Account, Organization, Store};
-use super::{Article, normalize};
+use super::{Article, Behaviour, normalize};
 
 const PROFILE_IMAGE: &str = "https://images.sandbox.test/profile.png";
 
@@ -49,7 +49,7 @@ fn common(article: &Article, store: &Store) -> Value {
     let mut view = json!({
         "type_of": "article",
         "id": article.id,
-        "title": article.title,
+        "title": Some(&article.title).filter(|title| !title.is_empty()),
         "description": article.description,
         "slug": article.slug,
         "path": article.path(),
@@ -59,7 +59,10 @@ fn common(article: &Article, store: &Store) -> Value {
         "positive_reactions_count": article.reactions_count,
         "published_timestamp": published_timestamp.unwrap_or_default(),
         "body_markdown": article.body_markdown,
-        "cover_image": article.main_image.as_deref().map(normalize::proxied_cover),
+        "cover_image": article.main_image.as_deref().map(|cover| match store.has(Behaviour::ProxyNamesCover) {
+            true => normalize::proxied_cover(cover),
+            false => format!("https://images.sandbox.test/{}", article.id),
+        }),
         "canonical_url": article.canonical_url.as_ref().unwrap_or(&article.url),
         "reading_time_minutes": reading_time_minutes(&article.body_markdown),
         "user": {

@@ -70,11 +70,12 @@ fn an_article_deleted_on_the_server_is_not_created_again_until_forgotten() {
     blog.write(KNOTS, article("title: Knots", "Tie it."));
     blog.apply();
     blog.site.delete_in_browser(blog.only_article().id);
+    blog.replace(KNOTS, "Tie it.", "Tie it well.");
     assert_snapshot!(blog.byline("apply --yes").exits(1), @"
     exit 1
-    error[identity]: article 1 is not among the articles of writer
+    error[identity]: DEV no longer lists article 1: it was deleted, or moved to another subforem
     --> articles/knots.md
-     = help: If it was deleted on DEV and you want it created again, run `byline forget articles/knots.md`.
+     = help: Open [server]/writer/knots-79b9-temp-slug-3904242/edit. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. If it is gone, delete the file, or run `byline forget articles/knots.md` to create it again.
 
     Plan: 1 blocked by errors.
 
@@ -86,6 +87,39 @@ fn an_article_deleted_on_the_server_is_not_created_again_until_forgotten() {
     blog.byline("forget articles/knots.md").exits(0);
     blog.apply();
     assert!(!blog.only_article().published);
+}
+
+#[test]
+fn a_post_in_another_subforem_fails_only_a_plan_that_would_write_it() {
+    let blog = Blog::new();
+    let id = blog.managed(Style::Rich, "knots", "Tie it.");
+    blog.site.move_to_other_subforem(id, true);
+    blog.write("articles/tides.md", article("title: Tides\npublished: true", "See [knots](knots.md)."));
+    blog.apply();
+    assert!(blog.stored(id + 1).body_markdown.contains(&blog.stored(id).url));
+    assert_snapshot!(blog.byline("plan"), @"
+    exit 0
+    warning[identity]: DEV no longer lists article 1: it was deleted, or moved to another subforem
+     --> articles/knots.md:5:1
+      |
+    5 | id: 1
+      | ^^^^^
+      |
+      = help: Open [server]/writer/knots-79b9. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. If it is gone, delete the file, or remove the `id` and run `byline forget articles/knots.md` to create it again.
+
+    note: articles/tides.md: DEV added the tags programming; they are kept
+
+    No changes: 1 article up to date.
+    ");
+    blog.byline("pull").exits(0).says("another subforem");
+    blog.byline("status knots").exits(0).says("error");
+
+    blog.replace(KNOTS, "Tie it.", "Tie it well.");
+    blog.byline("apply --yes").exits(1).says("another subforem");
+    assert_eq!(blog.writes().len(), 1);
+    blog.site.move_to_other_subforem(id, false);
+    blog.apply();
+    assert_eq!(blog.stored(id).body_markdown, "Tie it well.\n");
 }
 
 #[test]

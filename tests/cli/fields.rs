@@ -1,6 +1,6 @@
 //! What a write sets, clears and leaves alone.
 
-use byline::testing::sandbox::{Article, USERNAME};
+use byline::testing::sandbox::{Article, Fault, USERNAME};
 use serde_json::json;
 
 use crate::blog::{Blog, KNOTS, STYLES, Style, article};
@@ -127,4 +127,31 @@ fn a_bare_body_that_would_pass_for_front_matter_is_refused() {
     blog.replace(KNOTS, "Tie it well.", "---\npublished: false\n---\nText.");
     blog.byline("apply --yes").exits(1).says("Write the first rule as `***`");
     assert!(blog.writes().is_empty());
+}
+
+#[test]
+fn a_synonym_of_an_ai_disclosure_level_is_stored_as_that_level() {
+    for style in STYLES {
+        let blog = Blog::new();
+        let id = blog.managed(style, "knots", "Tie it.");
+        let file = blog.read(KNOTS);
+        for (word, level) in
+            [("ai_assisted", "some_ai"), ("Human", "no_ai"), ("undisclosed", "not_disclosed")]
+        {
+            blog.write(KNOTS, file.replace("tags:", &format!("ai_disclosure_level: {word}\ntags:")));
+            blog.apply();
+            assert_eq!(blog.stored(id).ai_disclosure_level, level);
+        }
+    }
+}
+
+#[test]
+fn a_synonym_that_the_server_ignores_is_not_called_verified() {
+    let blog = Blog::new();
+    let id = blog.managed(Style::Rich, "knots", "Tie it.");
+    blog.replace(KNOTS, "tags:", "ai_disclosure_level: ai_assisted\ntags:");
+    blog.site.queue_fault("PUT", Fault::StoreOther(json!({ "ai_disclosure_level": null })));
+    blog.byline("apply --yes").exits(4);
+    blog.apply();
+    assert_eq!(blog.stored(id).ai_disclosure_level, "some_ai");
 }

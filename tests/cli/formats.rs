@@ -3,7 +3,8 @@
 use std::{env, fs, path::Path};
 
 use byline::testing::{
-    CheckReport, Drafted, FailureReport, History, Imported, Overview, PlanReport, PullReport, RunReport, json,
+    CheckReport, Diagnosis, Drafted, FailureReport, History, Imported, Overview, PlanReport, PullReport,
+    RunReport, json,
 };
 use insta::assert_snapshot;
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -264,6 +265,7 @@ fn the_published_schemas_are_those_of_the_code() {
         ("history", schema::<History>()),
         ("status", schema::<Overview>()),
         ("new", schema::<Drafted>()),
+        ("doctor", schema::<Diagnosis>()),
         ("error", schema::<FailureReport>()),
     ];
     for (name, schema) in schemas {

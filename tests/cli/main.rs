@@ -11,6 +11,7 @@ mod checkouts;
 mod damage;
 mod decisions;
 mod demo;
+mod doctor;
 mod duplicates;
 mod early;
 mod essays;

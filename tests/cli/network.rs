@@ -1,15 +1,22 @@
 //! Rate limits, redirects and paging.
 
-use std::sync::Arc;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use byline::testing::{
     ApiKey, ApplyOptions, Clock, Connection, Host, Http, PlanOptions, Reader, Session, SkippingClock, State,
     Status, Watch, Workspace, ops,
     sandbox::{Fault, KEY, Options},
 };
+use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::blog::{Blog, Style, article};
+use crate::blog::{Blog, Output, Style, article};
 
 #[test]
 fn throttled_and_failed_reads_and_throttled_writes_are_retried() {
@@ -75,20 +82,86 @@ fn every_article_is_found_when_the_server_silently_caps_its_pages() {
     );
 }
 
-/// In this process, so that client and server can share a clock that skips the waits.
+#[test]
+fn a_page_that_is_too_large_for_the_server_is_asked_for_in_smaller_ones() {
+    let blog = Blog::new();
+    for n in 0..120 {
+        blog.live(json!({ "title": format!("Part {n}"), "body_markdown": "Old.", "published": true }));
+    }
+    blog.site.intercept(|request| {
+        let size: usize = request.target.split_once("per_page=")?.1.parse().unwrap();
+        (size > 100).then(|| Fault::html(503))
+    });
+    blog.byline("import").exits(0).says("120");
+    blog.replace("articles/part-0.md", "Old.", "New.");
+    blog.apply().says("1 updated");
+}
+
+#[test]
+fn a_later_page_that_fails_leaves_no_article_out() {
+    let blog = Blog::with_options(Options { page_cap: Some(300), ..Options::default() });
+    for n in 0..450 {
+        blog.live(json!({ "title": format!("Part {n}"), "body_markdown": "Old." }));
+    }
+    blog.site.intercept(|request| request.target.ends_with("page=2&per_page=1000").then(|| Fault::html(503)));
+    assert_eq!(blog.byline("status --format json").json()["articles"].as_array().unwrap().len(), 450);
+}
+
+#[test]
+fn a_row_without_a_title_spoils_nothing() {
+    let (blog, _) = Blog::with_pending_edit(Style::Rich);
+    blog.site.remove_title(blog.live(json!({ "title": "Old", "body_markdown": "Old.", "published": true })));
+    blog.apply().says("1 updated");
+    blog.byline("status").exits(0);
+    assert_snapshot!(blog.byline("import"), @"
+    exit 0
+    note: article 2 is left out until you give it a title on DEV
+    Imported 0 articles. 1 had a file already.
+    ");
+    blog.assert_settled();
+}
+
+/// Client and server in this process, where they share a clock that skips the waits.
+fn with_shared_clock(options: Options) -> (Blog, Session, Arc<SkippingClock>) {
+    let clock = Arc::new(SkippingClock::default());
+    let shared = clock.clone();
+    let blog = Blog::with_options(Options { clock: Some(Arc::new(move || shared.now())), ..options });
+    let (host, key): (Host, _) = (blog.url().parse().unwrap(), ApiKey::new(KEY).unwrap());
+    let transport = Box::new(Http::new(&host, &key, Http::DEFAULT_TIMEOUT).unwrap());
+    let connection = Connection { host, key, transport, clock: clock.clone(), watch: Watch::default() };
+    let session = Session::new(Workspace::discover(&blog.dir).unwrap(), Reader::new(connection));
+    (blog, session, clock)
+}
+
+#[test]
+fn a_refusal_that_the_cdn_replays_is_waited_out() {
+    let unsaid = Fault::respond(429, &[], "Retry later");
+    for (fault, seconds) in [(unsaid, 60), (Fault::error(401, "unauthorized"), 30)] {
+        let (blog, session, clock) = with_shared_clock(Options::default());
+        let (until, was_refused) =
+            (clock.now() + Duration::from_secs(seconds), Arc::new(AtomicBool::new(false)));
+        let refuses = was_refused.clone();
+        blog.site.intercept(move |request| {
+            let is_cached = request.target.contains("?page=1&") && clock.now() < until;
+            refuses.fetch_or(is_cached, Ordering::SeqCst);
+            is_cached.then(|| fault.clone())
+        });
+        State::take(&session, None).unwrap();
+        assert!(was_refused.load(Ordering::SeqCst));
+    }
+}
+
+#[test]
+fn a_wrong_key_is_reported_without_a_wait() {
+    let blog = Blog::new();
+    Output::of(blog.command("plan").env("DEVTO_API_KEY", "wrong")).exits(1).says("refused the API key");
+    assert_eq!(blog.site.requests().len(), 2);
+}
+
 #[test]
 fn a_long_run_stays_under_every_rate_limit() {
     const ARTICLES: usize = 40;
-    let clock = Arc::new(SkippingClock::default());
-    let shared = clock.clone();
-    let options =
-        Options { rate_limits: true, clock: Some(Arc::new(move || shared.now())), ..Options::default() };
-    let blog = Blog::with_options(options);
-    let (host, key): (Host, _) = (blog.url().parse().unwrap(), ApiKey::new(KEY).unwrap());
-    let transport = Box::new(Http::new(&host, &key, Http::DEFAULT_TIMEOUT).unwrap());
-    let reader = Reader::new(Connection { host, key, transport, clock, watch: Watch::default() });
-    let session = Session::new(Workspace::discover(&blog.dir).unwrap(), reader);
-
+    let (blog, session, _) = with_shared_clock(Options { rate_limits: true, ..Options::default() });
     for (body, writes) in [("Created.", ARTICLES), ("Updated.", ARTICLES), ("Updated.", 0)] {
         for n in 0..ARTICLES {
             blog.write(

@@ -30,6 +30,7 @@ fn help_lists_the_commands() {
       rollback     Put an article back as it was before its last write, or as a revision left it
       undo         Take back one write or one whole run, and keep later edits
       forget       Untie an article from a path, such as a file that you deleted
+      doctor       Check the key, the server and the repository; writes nothing unless asked to
       mcp          Serve AI agents over MCP, on stdin and stdout
       completions  Print a script that completes byline's commands in a shell
       man          Print the main man page, or write all of them into a folder

@@ -3,6 +3,7 @@
 mod changes;
 mod cover;
 mod description;
+mod disclosure;
 pub(crate) mod labels;
 pub(crate) mod stored;
 mod tags;
@@ -11,6 +12,7 @@ mod title;
 use self::description::is_generated;
 pub(crate) use self::{
     changes::{live_changes, same},
+    disclosure::{AI_LEVELS, is_level_stored},
     tags::was_tagged,
     title::lost_from_title,
 };

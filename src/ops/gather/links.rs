@@ -12,6 +12,7 @@ use crate::{
     Problem, Result, check,
     content::{ArticleId, Key, Live, Metadata, Reference, Value, local_time, references, split_path},
     ledger::Folder,
+    plan::Identity,
     plan::Plan,
     source::{Mend, PublicUrl, Resolution, Source, is_markdown},
     text::Digest,
@@ -132,6 +133,9 @@ impl State<'_> {
             },
         };
 
+        if let Identity::Unlisted(id, _) = self.identities[position] {
+            return self.last_known(id).filter(may_show).map_or_else(is_draft, known);
+        }
         let (target, target_live) = (&self.loaded.articles[position], self.live_nth(position));
         let is_public = will_be_published(target, target_live);
         let staying = target_live

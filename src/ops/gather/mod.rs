@@ -249,7 +249,7 @@ impl<'s> State<'s> {
         let named = self.claimants.keys().copied();
         let identified: HashSet<&str> = self
             .tracked()
-            .filter(|tracked| !matches!(tracked.identity, Identity::Unknown(_)))
+            .filter(|tracked| !tracked.identity.is_unresolved())
             .map(|tracked| tracked.file.path())
             .collect();
         let recorded = self.bases.values().filter(|base| {
@@ -308,7 +308,7 @@ impl<'a> Tracked<'a> {
     /// The live article, or why there is none.
     pub fn existing(&self) -> Result<&'a Live> {
         self.live.ok_or_else(|| match self.identity {
-            Identity::Unknown(problem) => Problem::clone(problem).into(),
+            Identity::Unknown(problem) | Identity::Unlisted(_, problem) => Problem::clone(problem).into(),
             _ => Error::new(format!("{} is not on DEV yet", self.file.path()))
                 .of_kind(ErrorKind::NotCreated)
                 .hint("`byline apply` creates it."),

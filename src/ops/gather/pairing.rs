@@ -138,6 +138,7 @@ impl State<'_> {
             !self.claimants.contains_key(&id)
                 && !self.bases.contains_key(&id)
                 && !self.ledger().is_forgotten(id)
+                && !live.is_doctors_draft()
         };
         // A file that cannot be read or paired may be any of them.
         let is_paired = self.identities.iter().all(|identity| identity.problem().is_none());

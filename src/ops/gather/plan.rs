@@ -57,7 +57,12 @@ impl State<'_> {
                 (Identity::Unknown(_), _) if let Some(note) = self.unrecorded(tracked) => {
                     planner.plan.notes.push(note)
                 }
-                (Identity::Unknown(problem), _) => planner.plan.problems.push(Problem::clone(problem)),
+                (Identity::Unlisted(id, problem), _) if self.bases[id].has_delivered(&file.source) => {
+                    planner.plan.problems.push(problem.clone().into_warning())
+                }
+                (Identity::Unknown(problem) | Identity::Unlisted(_, problem), _) => {
+                    planner.plan.problems.push(Problem::clone(problem))
+                }
                 (Identity::Doubtful(_, doubt), _) if !is_vouched_for() => {
                     planner.plan.problems.push(Problem::clone(doubt))
                 }

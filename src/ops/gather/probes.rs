@@ -72,7 +72,7 @@ impl State<'_> {
                 Problem::warning(ORIGINAL, message, "Open it yourself.")
             };
             let problem = match probe {
-                Probe::Usable => return true,
+                Probe::Usable | Probe::Forbidden => return true,
                 Probe::Missing(404 | 410) => {
                     let hint = "Deploy the site first. If the page is at another address, correct `canonical` in byline.toml.";
                     Problem::error(ORIGINAL, format!("the site has no page at {address}, its canonical URL"), hint)

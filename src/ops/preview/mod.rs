@@ -22,7 +22,7 @@ use crate::{
     check::Duplicates,
     content::{Content, Host, Key, Live},
     git::{Oid, Repo},
-    plan::{Identity, sort_parts},
+    plan::sort_parts,
     source::{Handle, Loaded, Project, Rendered, Selector, Workspace},
 };
 
@@ -255,7 +255,7 @@ impl Articles<'_> {
         let Self::Recorded(state) = self else { return Unsent::Unknown };
         let Some(tracked) = state.tracked_at(file.path()) else { return Unsent::Unknown };
         match tracked.live {
-            None if matches!(tracked.identity, Identity::Unknown(_)) => Unsent::Unknown,
+            None if tracked.identity.is_unresolved() => Unsent::Unknown,
             None => Unsent::Everything,
             Some(live) if state.bases.get(&live.id()).is_some_and(|base| base.is_record_of(file)) => {
                 Unsent::Nothing

@@ -66,6 +66,7 @@ pub fn pull(session: &Session, options: &PullOptions) -> Result<Pulled> {
     let mut pulled = Pulled { problems, notes, ..Pulled::default() };
     for tracked in state.tracked().filter(|tracked| only.selects(tracked.handles())) {
         match (tracked.identity, tracked.live) {
+            (Identity::Unlisted(_, problem), _) => pulled.problems.push(problem.clone().into_warning()),
             (Identity::Unknown(problem) | Identity::Doubtful(_, problem), _) => {
                 pulled.problems.push(Problem::clone(problem))
             }

@@ -25,7 +25,6 @@ use crate::{
     forem::Listing,
     ledger::{BaseRecord, Damage, Folder},
     source::Source,
-    text::Digest,
 };
 
 #[derive(Clone, Debug)]
@@ -34,6 +33,8 @@ pub enum Identity {
     /// The file is this article or none, but is not recognisably a revision of it. `--overwrite` settles that.
     Doubtful(ArticleId, Box<Problem>),
     New,
+    /// The file is this recorded article, which DEV has deleted or moved to another subforem.
+    Unlisted(ArticleId, Box<Problem>),
     Unknown(Box<Problem>),
 }
 
@@ -66,9 +67,17 @@ impl Identity {
         if let Self::Existing(id) | Self::Doubtful(id, _) = self { Some(*id) } else { None }
     }
 
+    /// Whether the file is neither a listed article nor a new one.
+    pub fn is_unresolved(&self) -> bool {
+        matches!(self, Self::Unlisted(..) | Self::Unknown(_))
+    }
+
     /// Why the file must not be written.
     pub fn problem(&self) -> Option<&Problem> {
-        if let Self::Doubtful(_, problem) | Self::Unknown(problem) = self { Some(problem) } else { None }
+        match self {
+            Self::Doubtful(_, problem) | Self::Unlisted(_, problem) | Self::Unknown(problem) => Some(problem),
+            Self::Existing(_) | Self::New => None,
+        }
     }
 }
 
@@ -193,10 +202,13 @@ impl<'a> Pairing<'a> {
         let is_settled = evidence.is_revision() || is_own_draft;
         let identity = match (damage, article.live) {
             (Some(damage), _) => Identity::Unknown(damage.problem(Some(&file.path)).into()),
-            (None, None) => {
-                let article = Article { base: article.base.or(self.known.foreign.get(&id)), ..article };
-                Identity::Unknown(refusals::not_listed(file, article, self.listing.account()).into())
-            }
+            (None, None) => match article.base {
+                Some(base) => Identity::Unlisted(id, refusals::deleted_or_moved(file, base).into()),
+                None => {
+                    let foreign = self.known.foreign.get(&id);
+                    Identity::Unknown(refusals::not_listed(file, id, foreign, self.listing.account()).into())
+                }
+            },
             (None, Some(_)) => {
                 // Without a base, any difference is drift until git or the writer vouches for the pair.
                 let is_adopted = article.base.is_none() && (evidence.id || evidence.has_name());
@@ -241,13 +253,9 @@ impl<'a> Pairing<'a> {
         let damage = known.damage.iter().find(is_unclaimed);
 
         for (position, file) in new.into_iter().map(|position| (position, &files[position])) {
-            let of_another_account = foreign.get(file.path.as_str()).map(|&base| {
-                refusals::not_listed(
-                    file,
-                    Article { id: base.id(), live: None, base: Some(base) },
-                    listing.account(),
-                )
-            });
+            let of_another_account = foreign
+                .get(file.path.as_str())
+                .map(|&base| refusals::not_listed(file, base.id(), Some(base), listing.account()));
             let new_twice = names(file).find_map(|name| {
                 let other = named[&name].iter().find(|&&path| path != file.path)?;
                 Some(refusals::new_twice(file, other, &name))
@@ -273,6 +281,6 @@ impl<'a> Pairing<'a> {
 pub(crate) fn is_in_place(file: &Source, base: &BaseRecord) -> bool {
     match file.id {
         Some(id) => id == base.id(),
-        None => Digest::of(file.text()) == base.agreement.file.text_sha256,
+        None => base.has_text_of(file),
     }
 }

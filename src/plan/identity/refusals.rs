@@ -1,6 +1,6 @@
 //! What a writer is told when byline cannot be sure which article a file is.
 
-use super::evidence::{Article, Evidence, Name, Pair};
+use super::evidence::{Evidence, Name, Pair};
 use crate::{
     Problem,
     content::{Account, ArticleId},
@@ -68,25 +68,36 @@ pub(crate) fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
     file.problem_at("title", Problem::error(RULE, message, hint))
 }
 
-pub(crate) fn not_listed(file: &Source, article: Article, account: &Account) -> Problem {
-    let Article { id, base, .. } = article;
-    let hint = match base {
-        Some(BaseRecord { origin, .. }) if origin.account.id != account.id => {
-            let name = &origin.account.username;
+/// The API lists only the articles of the subforem that is asked, and so cannot tell the two apart.
+pub(crate) fn deleted_or_moved(file: &Source, base: &BaseRecord) -> Problem {
+    let (id, address) = (base.id(), base.agreement.live.article.link());
+    let message = format!("DEV no longer lists article {id}: it was deleted, or moved to another subforem");
+    let remove_id = if file.id.is_some() { "remove the `id` and " } else { "" };
+    let name =
+        if base.origin.path == file.path { shell_word(&file.path).to_string() } else { id.to_string() };
+    let hint = format!(
+        "Open {address}. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. \
+         If it is gone, delete the file, or {remove_id}run `byline forget {name}` to create it again."
+    );
+    file.problem_at("id", Problem::error(RULE, message, hint))
+}
+
+/// `foreign` is the article's base, if another account has recorded one.
+pub(crate) fn not_listed(
+    file: &Source,
+    id: ArticleId,
+    foreign: Option<&BaseRecord>,
+    account: &Account,
+) -> Problem {
+    let hint = match foreign.map(|base| &base.origin.account.username) {
+        Some(name) => {
             format!("It belongs to {name}. Use that account's key, or add `devto_author: {name}` to skip it.")
         }
-        Some(base) => {
-            let remove_id = if file.id.is_some() { "remove the `id` and " } else { "" };
-            let article = if base.origin.path == file.path {
-                shell_word(&file.path).to_string()
-            } else {
-                id.to_string()
-            };
-            format!(
-                "If it was deleted on DEV and you want it created again, {remove_id}run `byline forget {article}`."
-            )
+        None => {
+            "Check the `id` and the API key. If DEV has moved the post to another subforem, edit it there. \
+                 To create a new article, remove the `id`."
+                .to_owned()
         }
-        None => "Check the `id` and the API key. To create a new article, remove the `id`.".to_owned(),
     };
     let message = format!("article {id} is not among the articles of {}", account.username);
     file.problem_at("id", Problem::error(RULE, message, hint))

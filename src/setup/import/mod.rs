@@ -85,6 +85,9 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
             }
         } else if !options.drafts && !live.meta.is_public(now) {
             report.drafts_skipped += 1;
+        } else if live.meta.title.is_empty() {
+            let message = format!("article {} is left out until you give it a title on DEV", live.id());
+            report.notes.push(Note { path: None, message });
         } else if let Some(Problem { message, hint, .. }) = session.leaked_key(live) {
             return Err(Error::new(message).hint(hint));
         } else {
@@ -154,7 +157,7 @@ fn save_images_of(state: &State, web: &Web, live: &Live, report: &mut Imported) 
 fn wanted<'a>(state: &'a State, options: &ImportOptions, now: Timestamp) -> Result<Vec<&'a Live>> {
     let listing = state.listing();
     if options.articles.is_empty() {
-        return Ok(listing.iter().collect());
+        return Ok(listing.iter().filter(|live| !live.is_doctors_draft()).collect());
     }
     let mut by_handle = HashMap::new();
     for live in listing.iter() {

@@ -284,6 +284,15 @@ fn site_passes(page: &Page) -> Vec<Pass> {
 }
 
 impl BaseRecord {
+    pub fn has_text_of(&self, file: &Source) -> bool {
+        Digest::of(file.text()) == self.agreement.file.text_sha256
+    }
+
+    /// Whether DEV was seen to store all of the text that `file` has now.
+    pub fn has_delivered(&self, file: &Source) -> bool {
+        self.has_text_of(file) && self.agreement.mismatch.is_empty() && self.agreement.fault.is_none()
+    }
+
     /// Whether this records `file` as it is now, with nothing unmet or disputed.
     pub fn is_record_of(&self, file: &Rendered) -> bool {
         self.origin.path == file.path()
