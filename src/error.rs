@@ -39,6 +39,8 @@ pub enum ErrorKind {
     Unrecorded,
     /// Nothing is wrong that a second run would not see to.
     Interrupted,
+    /// Another byline holds the lock.
+    Locked,
     Other,
 }
 

@@ -20,7 +20,7 @@ const RUNS: usize = 5;
 /// Gets a blog ready, and returns the tool's arguments.
 type Case = fn(&Blog, &mut Client, usize) -> Value;
 
-const CASES: [(&str, Case); 10] = [
+const CASES: [(&str, Case); 11] = [
     ("list_articles", |_, _, _| json!({ "search": "edition" })),
     ("get_article", |_, _, _| json!({ "article_id": 1 })),
     ("check", |_, _, _| json!({})),
@@ -41,6 +41,14 @@ const CASES: [(&str, Case); 10] = [
     }),
     ("rollback_article", |_, client, run| {
         client.confirmed("rollback_article", json!({ "article_id": 2 + run }))
+    }),
+    // Every article has this word.
+    ("edit_articles", |_, client, run| {
+        let [find, replace] = [run, run + 1].map(|marks| format!("Edition{} ", "!".repeat(marks)));
+        client.confirmed(
+            "edit_articles",
+            json!({ "edits": [{ "find": find, "replace": replace, "all": true }] }),
+        )
     }),
 ];
 

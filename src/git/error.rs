@@ -4,6 +4,7 @@ use std::{
 };
 
 use super::oid::Oid;
+use crate::ErrorKind;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -132,6 +133,7 @@ impl<T> IoResult<T> for io::Result<T> {
 
 impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {
-        Self { hint: error.hint(), ..Self::new(error.to_string()) }
+        let kind = if matches!(error.0, Cause::BylineIsBusy) { ErrorKind::Locked } else { ErrorKind::Other };
+        Self { kind, hint: error.hint(), ..Self::new(error.to_string()) }
     }
 }

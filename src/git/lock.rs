@@ -27,7 +27,7 @@ impl Drop for Lock {
 impl Repo {
     /// Takes the lock that lets one byline run at a time, across all linked worktrees.
     pub fn lock(&self) -> Result<Lock> {
-        let path = self.common_dir().join("byline/lock");
+        let path = self.lock_file();
         let file = self.create_own_file(&path)?;
         match file.try_lock() {
             Ok(()) => self.forget_refs(),
@@ -35,6 +35,17 @@ impl Repo {
             Err(TryLockError::Error(error)) => return Err(error).at(&path),
         }
         Ok(Lock(file))
+    }
+
+    /// Whether some byline holds the lock. Asking makes no file.
+    pub fn is_locked(&self) -> bool {
+        self.forget_refs();
+        let Ok(file) = File::open(self.lock_file()) else { return false };
+        matches!(file.try_lock_shared().map(|()| Lock(file)), Err(TryLockError::WouldBlock))
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.common_dir().join("byline/lock")
     }
 
     /// Keeps `bytes` for this worktree alone. No fetch or clone carries them along.

@@ -23,7 +23,7 @@ pub(crate) fn explain(Error { kind, message, hint, .. }: &Error) -> String {
         ErrorKind::UnknownRevision => "article_history lists the revisions and runs.",
         ErrorKind::Unrecorded => "Fix that and call apply_plan: it records them, and writes nothing twice.",
         ErrorKind::Interrupted => "Call again to finish.",
-        ErrorKind::Other => hint,
+        ErrorKind::Locked | ErrorKind::Other => hint,
     };
     format!("{message}\nNext: {next}")
 }

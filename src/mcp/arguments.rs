@@ -17,10 +17,29 @@ pub(crate) struct Search {
     pub search: Option<String>,
     /// Only published articles, or only drafts.
     pub published: Option<bool>,
+    /// Only articles with this tag.
+    pub tag: Option<String>,
+    /// Only articles in the series of this name. DEV hides a series that was chosen in its rich editor.
+    pub series: Option<String>,
+    /// `newest` unless given. `views` puts the most viewed first.
+    pub sort: Option<Order>,
     /// Counted from 1.
     pub page: Option<usize>,
     /// 30 unless given; at most 200.
     pub per_page: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Order {
+    Newest,
+    Views,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Cursor {
+    /// From `more` in the answer before.
+    pub cursor: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -58,6 +77,17 @@ pub(crate) struct UpdateArticle {
     clear: Vec<Clearable>,
     #[serde(flatten)]
     pub fields: OtherFields,
+    #[serde(flatten)]
+    pub consent: Consent,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct EditArticles {
+    /// Exact replacements, made in order in each body that holds the text to find.
+    edits: Vec<Replace>,
+    /// From list_articles. All articles if omitted, drafts included.
+    #[serde(default)]
+    pub article_ids: Vec<ArticleId>,
     #[serde(flatten)]
     pub consent: Consent,
 }
@@ -217,6 +247,19 @@ impl UpdateArticle {
                 .and_then(|body| checked_body(&body))
                 .map(Some),
         }
+    }
+}
+
+impl EditArticles {
+    /// `current` with those edits whose text it holds; `None` if that changes nothing.
+    pub(crate) fn body(&self, current: &str) -> Result<Option<String>> {
+        let mut body = current.to_owned();
+        for (edit, number) in self.edits.iter().zip(1..) {
+            if body.contains(&*to_lf(&edit.find)) {
+                body = edit.made_in(&body, number)?;
+            }
+        }
+        (body != current).then(|| checked_body(&body)).transpose()
     }
 }
 

@@ -1,23 +1,41 @@
 //! Whether a proposal is written. What readers can see changes only after a preview, and only as previewed.
 
+use std::time::Duration;
+
 use rmcp::model::JsonObject;
 use serde_json::json;
 
 use super::{
-    Access, Limits,
+    Access,
     arguments::Consent,
+    known::{Known, Unseen},
     lock,
     outcome::{Refusal, WriteResult},
     tools::{Call, Reply},
 };
 use crate::{
-    Error, Result,
-    content::{Key, Value},
+    Error, ErrorKind, Result,
+    content::{Key, Part, Value},
     ledger::{BaseRecord, Folder, Kind, Reason},
-    ops::{self, ApplyOptions, Proposal, State},
-    plan::{Change, Plan},
+    ops::{self, ApplyOptions, Proposal, Session, State},
+    plan::{Action, Caution, Change, Plan},
     text::Digest,
 };
+
+/// A call waits for another byline for 45 seconds in all, since many hosts give up after 60.
+const PAUSE: Duration = Duration::from_millis(250);
+const PAUSES: usize = 180;
+
+/// Which articles a call writes.
+#[derive(Clone, Copy)]
+pub(crate) enum Scope<'a> {
+    /// One, of which it replaces these parts, whatever they hold.
+    One(&'a [Part]),
+    /// Those of a plan, or of an earlier run.
+    Run,
+    /// Those that hold some text. Only a preview tells the client which.
+    Search,
+}
 
 /// The person behind the client.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,22 +69,47 @@ impl From<Error> for Stop {
     }
 }
 
-/// Runs a writing call. `propose` may be asked twice, and writes nothing.
+/// Runs a writing call. `propose` may be asked again, and writes nothing.
 pub(crate) fn pass(
     call: &Call,
     consent: &Consent,
+    scope: Scope,
     propose: impl Fn(&mut State) -> Result<Proposal>,
 ) -> Result<Reply> {
     let _turn = lock(&call.engine.writing);
-    let (session, request) = (call.session()?, Request::new(call.tool, &call.arguments));
+    for _ in 0..PAUSES {
+        let session = call.session()?;
+        if !session.workspace.repo.is_locked()
+            && let Some(reply) = attempt(call, &session, consent, scope, &propose)?
+        {
+            return Ok(reply);
+        }
+        call.ensure_not_cancelled()?;
+        session.online()?.wait(PAUSE)?;
+    }
+    Err(Error::new("another byline is still running in this repository, so nothing was written")
+        .hint("Call again later. If the answer is the same, tell the user: it may be waiting for their yes."))
+}
+
+/// `None` if another byline got in the way.
+fn attempt(
+    call: &Call,
+    session: &Session,
+    consent: &Consent,
+    scope: Scope,
+    propose: impl Fn(&mut State) -> Result<Proposal>,
+) -> Result<Option<Reply>> {
+    let (workspace, request) = (&session.workspace, Request::new(call.tool, &call.arguments));
+    let tips = workspace.ledger_tips()?;
     let propose = |state: &mut State| {
         // Replacing text or rolling back a second time would write again, whereas a run over several articles
         // finds what it has left to do.
-        let is_about_one_article = !matches!(call.tool, "apply_plan" | "undo");
-        let proposal = match request.earlier_write(call, consent, state) {
+        let is_repeat =
+            matches!(scope, Scope::One(_)) && earlier_writes(call, consent, state).next().is_some();
+        let proposal = match is_repeat {
             // The first call may have been cut off before it recorded its outcome.
-            Some(_) if is_about_one_article => state.propose_plan(state.empty_plan(), Reason::Apply)?,
-            _ => propose(state)?,
+            true => state.propose_plan(state.empty_plan(), Reason::Apply)?,
+            false => propose(state)?,
         };
         let fingerprint = request.fingerprint(state, &proposal.plan);
         Ok(proposal.for_request(fingerprint))
@@ -74,52 +117,74 @@ pub(crate) fn pass(
     let mut answer = None;
     let approve = |state: &State, proposal: &Proposal| {
         let (plan, fingerprint) = (&proposal.plan, request.fingerprint(state, &proposal.plan));
-        let earlier = request
-            .earlier_write(call, consent, state)
-            .filter(|_| plan.changes.is_empty() && plan.blocked().is_empty());
-        let result = |refusal| match &earlier {
-            Some(earlier) => WriteResult::repeated(earlier),
-            None => WriteResult::withheld(state, proposal, fingerprint.clone(), refusal),
+        let is_done = plan.changes.is_empty() && plan.blocked().is_empty();
+        let earlier = if is_done { earlier_writes(call, consent, state).collect() } else { Vec::new() };
+        let result = |refusal| {
+            WriteResult::repeated(&earlier)
+                .unwrap_or_else(|| WriteResult::withheld(state, proposal, fingerprint.clone(), refusal))
         };
+        let unseen = scope.unseen(&lock(&call.engine.known), state, plan);
         let verdict = match state.only_settles(proposal) {
             true => Verdict::Write,
-            false => judge(plan, &fingerprint, consent, &call.person, call.engine.limits)?,
+            false => judge(call, plan, &fingerprint, consent, unseen)?,
         };
         Err(Stop::Answered(Box::new(match verdict {
             Verdict::Withhold(refusal) => result(refusal).into(),
             Verdict::Ask => {
-                let message = format!(
-                    "{} wants to change what your readers see on DEV:\n\n{}",
-                    call.client,
-                    plan.as_diff()
-                );
+                let message =
+                    format!("{} wants to make this change on DEV:\n\n{}", call.client, plan.as_diff());
                 Reply::Question { message, fingerprint }
             }
-            Verdict::Write if (call.is_cancelled)() => {
-                return Err(Error::new("the call was cancelled; nothing was written").into());
-            }
             Verdict::Write => {
+                call.ensure_not_cancelled()?;
                 answer = Some(result(Refusal::NoChanges));
                 return Ok(());
             }
         })))
     };
     // The command line works beside the server, so the lock is taken only once there is something to write.
-    match ops::apply(&session, ApplyOptions { locks_late: true, ..ApplyOptions::default() }, propose, approve)
-    {
-        Ok(run) => Ok(answer.unwrap_or_default().after(&run).into()),
-        Err(Stop::Answered(reply)) => Ok(*reply),
-        Err(Stop::Failed(error)) => Err(error),
+    let options = ApplyOptions { locks_late: true, ..ApplyOptions::default() };
+    match (ops::apply(session, options, propose, approve), answer) {
+        (Ok(run), answer) => {
+            // Failing is safe: the client's next whole body then needs a preview.
+            let ledger = workspace.ledger(&session.host);
+            let _ = ledger.and_then(|ledger| lock(&call.engine.known).wrote(&ledger, &run, scope.replaced()));
+            Ok(Some(answer.unwrap_or_default().after(&run).into()))
+        }
+        (Err(Stop::Failed(error)), _) if error.kind == ErrorKind::Locked => Ok(None),
+        // What was read in the middle of another's write is no ground for an answer.
+        (Err(_), None) if workspace.repo.is_locked() || workspace.ledger_tips()? != tips => Ok(None),
+        (Err(Stop::Answered(reply)), _) => Ok(Some(*reply)),
+        (Err(Stop::Failed(error)), _) => Err(error),
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn replaced(self) -> &'a [Part] {
+        if let Self::One(parts) = self { parts } else { &[] }
+    }
+
+    fn unseen(self, known: &Known, state: &State, plan: &Plan) -> Option<Unseen> {
+        match (self, &plan.changes[..]) {
+            (Self::Search, _) => Some(Unseen::Unread),
+            (Self::One(replaced), [change]) => {
+                let mut parts = change.difference.parts();
+                parts.retain(|part| replaced.contains(part));
+                known.unseen(state.listing().get(change.id()?)?, &parts)
+            }
+            _ => None,
+        }
     }
 }
 
 fn judge(
+    call: &Call,
     plan: &Plan,
     fingerprint: &str,
     consent: &Consent,
-    person: &Person,
-    limits: Limits,
+    unseen: Option<Unseen>,
 ) -> Result<Verdict> {
+    let limits = call.engine.limits;
     if plan.writes().next().is_none() {
         return Ok(Verdict::Withhold(if plan.blocked().is_empty() {
             Refusal::NoChanges
@@ -127,8 +192,8 @@ fn judge(
             Refusal::Blocked
         }));
     }
-    let is_gated = plan.changes.iter().any(is_public);
-    if is_gated && limits.access != Access::Full {
+    let is_public = plan.changes.iter().any(is_public);
+    if is_public && limits.access != Access::Full {
         return Err(Error::new(
             "this server changes drafts only: it cannot publish, upload an image, or change a published article",
         )
@@ -136,19 +201,25 @@ fn judge(
             "Nothing was written. Tell the user, who can make the change with the byline command or on DEV.",
         ));
     }
+    let is_gated = is_public || unseen.is_some() || plan.changes.iter().any(joins_organization);
 
+    // A read's fingerprint says that a draft has not changed since, and stands for no preview.
     let is_live_fingerprint = |expected: &str| {
-        !is_gated
+        !is_public
             && matches!(&plan.changes[..], [Change { live: Some((_, live)), .. }] if live.as_str() == expected)
     };
-    let expected = consent.expected_fingerprint.as_deref().filter(|expected| !expected.is_empty());
-    let is_bound = expected.map(|expected| expected == fingerprint || is_live_fingerprint(expected));
+    let expected = consent.expected_fingerprint.as_deref();
+    let expected = expected.filter(|expected| !expected.is_empty() && !is_live_fingerprint(expected));
+    let is_bound = expected.map(|expected| expected == fingerprint);
     let is_confirmed = consent.confirm == Some(true);
-    Ok(match (is_bound, person) {
+    Ok(match (is_bound, &call.person) {
         (Some(false), _) if is_confirmed || !is_gated => Verdict::Withhold(Refusal::Stale),
         _ if !is_gated => Verdict::Write,
         _ if !is_confirmed || (is_bound.is_none() && !limits.allow_force) => {
-            Verdict::Withhold(Refusal::ConfirmationRequired)
+            Verdict::Withhold(match unseen {
+                Some(Unseen::Changed) if is_bound != Some(true) => Refusal::Stale,
+                _ => Refusal::ConfirmationRequired,
+            })
         }
         (_, Person::NotAskedYet) => Verdict::Ask,
         (_, Person::Declined) => Verdict::Withhold(Refusal::Declined),
@@ -166,13 +237,16 @@ fn is_public(change: &Change) -> bool {
     })
 }
 
+fn joins_organization(change: &Change) -> bool {
+    matches!(&change.action, Action::Write { cautions, .. } if cautions.contains(&Caution::Organization))
+}
+
 impl Request {
     pub(crate) fn new(tool: &str, arguments: &JsonObject) -> Self {
         let mut arguments = arguments.clone();
         arguments.retain(|name, value| match name.as_str() {
             "confirm" | "expected_fingerprint" => false,
-            "paths" => *value != json!([]),
-            _ => true,
+            _ => !value.is_null() && *value != json!([]),
         });
         let mut arguments = json!(arguments);
         arguments.sort_all_objects();
@@ -194,15 +268,18 @@ impl Request {
         });
         format!("{}{}", self.0, Digest::of_parts(writes).prefix(20))
     }
+}
 
-    /// The write that this very call has already made.
-    fn earlier_write(&self, call: &Call, consent: &Consent, state: &State) -> Option<BaseRecord> {
-        let written = state.written_for(|fingerprint| fingerprint.starts_with(&self.0));
-        let is_repeat = |base: &&BaseRecord| {
-            // Whatever has become of a new article since, a second one could never be deleted.
-            let stands = call.tool == "create_article" || state.is_as_recorded(base);
-            base.agreement.fault.is_none() && (stands || base.origin.request == consent.expected_fingerprint)
-        };
-        written.into_iter().find(is_repeat).cloned()
-    }
+/// The writes that this very call has already made.
+pub(crate) fn earlier_writes<'a>(
+    call: &'a Call,
+    consent: &'a Consent,
+    state: &'a State,
+) -> impl Iterator<Item = &'a BaseRecord> {
+    let Request(request) = Request::new(call.tool, &call.arguments);
+    state.written_for(|fingerprint| fingerprint.starts_with(&request)).into_iter().filter(|base| {
+        // Whatever has become of a new article since, a second one could never be deleted.
+        let stands = call.tool == "create_article" || state.is_as_recorded(base);
+        base.agreement.fault.is_none() && (stands || base.origin.request == consent.expected_fingerprint)
+    })
 }

@@ -3,9 +3,13 @@
 mod advice;
 mod arguments;
 mod gate;
+mod known;
+mod listing;
 mod outcome;
+mod overflow;
 mod protocol;
 mod reading;
+mod schema;
 mod tools;
 mod writing;
 
@@ -13,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
+use self::{known::Known, overflow::Overflow};
 use crate::{Error, Result, content::Host, forem::Reader, ops::Session, source::Workspace};
 
 /// What the operator allows. No tool can change it.
@@ -47,6 +52,9 @@ struct Engine {
     reader: Mutex<Option<Reader>>,
     /// Held from a writing call's first read to its last record.
     writing: Mutex<()>,
+    /// A server on stdio has one client.
+    known: Mutex<Known>,
+    overflow: Mutex<Overflow>,
 }
 
 /// Speaks MCP on stdin and stdout until the client hangs up.
@@ -57,6 +65,8 @@ pub(crate) fn serve(setup: impl Setup, limits: Limits) -> Result<()> {
         limits,
         reader: Mutex::default(),
         writing: Mutex::default(),
+        known: Mutex::default(),
+        overflow: Mutex::default(),
     });
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|cause| failed(&cause))?;

@@ -60,8 +60,9 @@ impl Refusal {
                  confirm: true and this fingerprint as expected_fingerprint."
             }
             Self::Stale => {
-                "Nothing was written: the article or the change is not what was previewed. Show this new diff to \
-                 the user, and confirm with this fingerprint only if they agree."
+                "Nothing was written: the article has changed since you read or previewed it, or this is not the \
+                 change that was previewed. If the diff takes out someone's edit, read the article again and keep \
+                 that. Otherwise show the diff to the user, and confirm with this fingerprint only if they agree."
             }
             Self::Declined => "Nothing was written: the user did not approve. Ask what they want instead.",
             Self::NoChanges => {
@@ -69,7 +70,7 @@ impl Refusal {
             }
             Self::AlreadyApplied => {
                 "An earlier call made this very change, so nothing was written again. To take it back, pass \
-                 its `rev` to undo."
+                 its `run` to undo."
             }
             Self::Blocked => {
                 "Nothing was written: the diff says what blocks each article. Correct errors in the files. Ask the \
@@ -101,20 +102,23 @@ impl WriteResult {
         }
     }
 
-    pub(crate) fn repeated(earlier: &BaseRecord) -> Self {
-        let (origin, live) = (earlier.origin.clone(), &earlier.agreement.live.article);
-        Self {
+    /// `None` if the call has made no `earlier` writes.
+    pub(crate) fn repeated(earlier: &[&BaseRecord]) -> Option<Self> {
+        let last = earlier.iter().max_by_key(|write| write.origin.time)?;
+        // One `rev` of several would take back only a part.
+        let only = (earlier.len() == 1).then_some(last);
+        Some(Self {
             applied: true,
             reason: Some(Refusal::AlreadyApplied),
             message: Refusal::AlreadyApplied.advice().to_owned(),
-            fingerprint: origin.request.unwrap_or_default(),
-            article_id: Some(live.id),
-            url: Some(live.link()),
-            path: Some(origin.path),
-            rev: Some(earlier.name.rev.clone()),
-            run: Some(origin.run),
+            fingerprint: last.origin.request.clone().unwrap_or_default(),
+            article_id: only.map(|write| write.id()),
+            url: only.map(|write| write.agreement.live.article.link()),
+            path: only.map(|write| write.origin.path.clone()),
+            rev: only.map(|write| write.name.rev.clone()),
+            run: Some(last.origin.run.clone()),
             ..Self::default()
-        }
+        })
     }
 
     /// This preview, once `run` has carried it out.
@@ -158,6 +162,6 @@ impl From<WriteResult> for Reply {
     fn from(result: WriteResult) -> Self {
         let is_error =
             matches!(result.reason, Some(Refusal::Blocked | Refusal::Failed | Refusal::Unverified));
-        Self::Answer { json: serde_json::json!(result), is_error }
+        Self::Answer { json: serde_json::json!(result), is_error, article: None }
     }
 }

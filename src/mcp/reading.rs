@@ -2,10 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use super::{
-    arguments::{OneArticle, Paths, Search},
+    arguments::{Cursor, OneArticle, Paths},
     gate::Request,
+    lock,
     tools::{Call, Reply},
 };
 use crate::{
@@ -18,22 +20,8 @@ use crate::{
     text::Digest,
 };
 
-const PAGE: usize = 30;
-const LARGEST_PAGE: usize = 200;
-
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct ArticleList {
-    articles: Vec<Summary>,
-    /// How many match, on all pages.
-    total: usize,
-    /// Null on the last page.
-    next_page: Option<usize>,
-    /// The folder that every `path` is relative to.
-    project: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Summary {
+pub(crate) struct Summary {
     id: ArticleId,
     title: String,
     published: bool,
@@ -70,54 +58,28 @@ pub(crate) struct PlanResult {
     fingerprint: String,
 }
 
-pub(crate) fn list_articles(call: &Call) -> Result<Reply> {
-    let Search { search, published, page, per_page } = call.arguments()?;
-    let session = call.session()?;
-    let mut state = State::take(&session, None)?;
-    state.complete()?;
-    let search = search.unwrap_or_default().to_lowercase();
-    let has_words = |Live { meta, body_markdown }: &Live| {
-        let text =
-            [&*meta.title, &meta.description, &meta.tags.join(" "), body_markdown].join("\n").to_lowercase();
-        search.split_whitespace().all(|word| text.contains(word))
-    };
-    let is_match = |live: &&Live| {
-        published.is_none_or(|wanted| wanted == live.meta.published) && (search.is_empty() || has_words(live))
-    };
-    let mut found: Vec<_> = state.listing().iter().filter(is_match).collect();
-    found.sort_by_key(|live| state.listing().position(live.id()));
-
-    let (page, size) = (page.unwrap_or(1).max(1), per_page.unwrap_or(PAGE).clamp(1, LARGEST_PAGE));
-    let articles = found
-        .chunks(size)
-        .nth(page - 1)
-        .unwrap_or_default()
-        .iter()
-        .map(|live| summary(&state, live))
-        .collect();
-    let next_page = (page.saturating_mul(size) < found.len()).then(|| page + 1);
-    let project = session.workspace.project.root.display().to_string();
-    Ok(Reply::of(&ArticleList { articles, total: found.len(), next_page, project }))
-}
-
 pub(crate) fn get_article(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
     let session = call.session()?;
     let mut state = State::take(&session, None)?;
     let live = state.live(article_id).map_err(wrong_id)?.clone();
-    let (content, meta) = (live.content(), live.meta.clone());
-    let recorded = state.ledger().base(article_id).ok().flatten().map(|base| base.agreement.file.fields);
-    let series = |fields: &Fields| fields.get(&Key::Series).map(|series| series.as_text().map(str::to_owned));
-    Ok(Reply::of(&Article {
+    let meta = live.meta.clone();
+    let json = json!(Article {
         summary: summary(&state, &live),
         description: meta.description,
         cover_image: meta.cover_image,
         canonical_url: meta.canonical_url,
         organization: meta.organization,
-        series: series(&content.fields).or_else(|| series(&recorded?)).flatten(),
-        body_markdown: content.body.to_string(),
+        series: series(&state, &live),
+        body_markdown: live.content().body.to_string(),
         fingerprint: live.fingerprint(),
-    }))
+    });
+    Ok(Reply::Answer { json, is_error: false, article: Some(live.into()) })
+}
+
+pub(crate) fn read_more(call: &Call) -> Result<Reply> {
+    let Cursor { cursor } = call.arguments()?;
+    lock(&call.engine.overflow).next(&cursor).map(Reply::Rest)
 }
 
 pub(crate) fn article_history(call: &Call) -> Result<Reply> {
@@ -157,9 +119,15 @@ pub(crate) fn wrong_id(error: Error) -> Error {
     }
 }
 
-fn summary(state: &State, live: &Live) -> Summary {
+/// DEV shows a series only in front matter. Otherwise it is the one that byline last set.
+pub(crate) fn series(state: &State, live: &Live) -> Option<String> {
+    let name = |fields: &Fields| fields.get(&Key::Series).map(|series| series.as_text().map(str::to_owned));
+    name(&live.content().fields).or_else(|| name(&state.bases.get(&live.id())?.agreement.file.fields))?
+}
+
+pub(crate) fn summary(state: &State, live: &Live) -> Summary {
     let meta = live.meta.clone();
-    let tracked = state.tracked().find(|tracked| tracked.identity.id() == Some(meta.id));
+    let tracked = state.claimant(meta.id).filter(|tracked| tracked.identity.id() == Some(meta.id));
     Summary {
         id: meta.id,
         title: meta.title,

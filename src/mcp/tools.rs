@@ -3,20 +3,27 @@
 use std::sync::Arc;
 
 use rmcp::model::{self, JsonObject, ToolAnnotations};
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value as Json;
 
 use super::{
     Access, Engine, Limits,
-    arguments::{ApplyPlan, CreateArticle, OneArticle, Paths, RollbackArticle, Search, Undo, UpdateArticle},
+    arguments::{
+        ApplyPlan, CreateArticle, Cursor, EditArticles, OneArticle, Paths, RollbackArticle, Search, Undo,
+        UpdateArticle,
+    },
     gate::Person,
+    listing::{self, ArticleList},
     outcome::WriteResult,
-    reading::{self, Article, ArticleList, PlanResult},
+    overflow::{Fitted, Tail},
+    reading::{self, Article, PlanResult},
+    schema::{input, output},
     writing,
 };
 use crate::{
     Error, Result,
+    content::Live,
     ops::{CheckReport, History, Session},
     source::Workspace,
 };
@@ -51,22 +58,24 @@ pub(crate) enum Reply {
     Answer {
         json: Json,
         is_error: bool,
+        /// The article that `json` shows in full.
+        article: Option<Box<Live>>,
     },
+    /// The next part of an answer that was cut short.
+    Rest(Fitted),
     /// The person is to approve the change that `fingerprint` stands for.
-    Question {
-        message: String,
-        fingerprint: String,
-    },
+    Question { message: String, fingerprint: String },
 }
 
-static TOOLS: [Tool; 10] = [
+static TOOLS: [Tool; 12] = [
     Tool {
         name: "list_articles",
-        description: "List the user's articles, drafts first and then the newest, without their bodies.",
+        description: "List the user's articles, drafts first and then the newest, without their bodies. A \
+                      search also returns the passages that match.",
         effect: Effect::ReadsServer,
         input: input::<Search>,
         output: output::<ArticleList>,
-        run: reading::list_articles,
+        run: listing::list_articles,
     },
     Tool {
         name: "get_article",
@@ -101,14 +110,32 @@ static TOOLS: [Tool; 10] = [
         run: reading::plan,
     },
     Tool {
+        name: "read_more",
+        description: "Read the next part of an answer that was cut short, and so has `more`.",
+        effect: Effect::ReadsFiles,
+        input: input::<Cursor>,
+        output: output::<Tail>,
+        run: reading::read_more,
+    },
+    Tool {
         name: "update_article",
         description: "Change an article. An omitted, null or empty field is kept; only `clear` removes one. Prefer `edits` to \
-                      `body_markdown` for small changes. A draft changes at once. A published article, or \
-                      publishing, returns a preview first.",
+                      `body_markdown` for small changes. A draft changes at once, but read it \
+                      before you replace its body. A published article, publishing, or a move into an \
+                      organization returns a preview first.",
         effect: Effect::Replaces,
         input: input::<UpdateArticle>,
         output: output::<WriteResult>,
         run: writing::update_article,
+    },
+    Tool {
+        name: "edit_articles",
+        description: "Make the same replacements in the bodies of many articles. Always returns a preview first. \
+                      One confirmation writes them all, and undo takes back the `run`.",
+        effect: Effect::Replaces,
+        input: input::<EditArticles>,
+        output: output::<WriteResult>,
+        run: writing::edit_articles,
     },
     Tool {
         name: "create_article",
@@ -199,6 +226,13 @@ impl Call<'_> {
             .map_err(|cause| invalid(format!("the arguments do not fit: {cause}")))
     }
 
+    pub(crate) fn ensure_not_cancelled(&self) -> Result<()> {
+        match (self.is_cancelled)() {
+            true => Err(Error::new("the call was cancelled; nothing was written")),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn workspace(&self) -> Result<Workspace> {
         self.engine.open().map(|(workspace, _)| workspace)
     }
@@ -210,32 +244,6 @@ impl Call<'_> {
 
 impl Reply {
     pub(crate) fn of(value: &impl Serialize) -> Self {
-        Self::Answer { json: serde_json::json!(value), is_error: false }
+        Self::Answer { json: serde_json::json!(value), is_error: false, article: None }
     }
-}
-
-fn input<T: JsonSchema>() -> JsonObject {
-    // Gemini's hosts refuse a list of types. An optional argument can be left out, and needs no null.
-    let single_type = schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| {
-        if let Some([kind, _null]) = schema.get("type").and_then(Json::as_array).map(Vec::as_slice) {
-            schema.insert("type".to_owned(), kind.clone());
-        }
-    });
-    schema::<T>(SchemaSettings::draft2020_12().with_transform(single_type))
-}
-
-fn output<T: JsonSchema>() -> JsonObject {
-    schema::<T>(SchemaSettings::draft2020_12().for_serialize())
-}
-
-/// Without references or Rust's own number formats, which many hosts do not understand.
-fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> JsonObject {
-    settings.inline_subschemas = true;
-    let plain =
-        schemars::transform::RecursiveTransform(|schema: &mut schemars::Schema| _ = schema.remove("format"));
-    let mut schema = settings.with_transform(plain).into_generator().into_root_schema_for::<T>();
-    for noise in ["$schema", "title", "description"] {
-        schema.remove(noise);
-    }
-    std::mem::take(schema.ensure_object())
 }

@@ -34,6 +34,8 @@ pub(crate) struct Wishes<'a> {
     pub overwrite: bool,
     /// An earlier state that the file restores: sent byte for byte, if it still says what the file says.
     pub restores: Option<&'a Live>,
+    /// The article leaves its series, even if it is not known to have one.
+    pub clears_series: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -52,7 +54,8 @@ impl<'a> Planner<'a> {
     pub(crate) fn update(&mut self, comparison: &Comparison, target: Target, wishes: Wishes) {
         let Comparison { file, live, record, ref parts, .. } = *comparison;
         let (drift, is_acknowledged) = (comparison.drift(), wishes.overwrite || comparison.is_pulled());
-        let patch = patch_to_send(comparison, is_acknowledged, wishes.restores);
+        let mut patch = patch_to_send(comparison, is_acknowledged, wishes.restores);
+        patch.fields.extend(wishes.clears_series.then_some((Key::Series, Value::Empty)));
         self.note(file, notes(comparison, &patch));
         let mut change = match drift {
             Some(drift) if !is_acknowledged => Change::drifted(comparison, &patch, drift),

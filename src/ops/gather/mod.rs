@@ -66,6 +66,8 @@ pub struct State<'s> {
     probes: HashMap<String, Probe>,
     /// Earlier live states that the files are to restore.
     pub restores: HashMap<ArticleId, Live>,
+    /// Articles that are to leave a series that the server hides, so that no comparison would ask for it.
+    pub clears_series: HashSet<ArticleId>,
 }
 
 /// A file, and what it stands for.
@@ -112,6 +114,7 @@ impl<'s> State<'s> {
             is_embargoed: false,
             probes: HashMap::new(),
             restores: HashMap::new(),
+            clears_series: HashSet::new(),
         };
         state.identify()?;
         Ok(state)

@@ -44,7 +44,8 @@ impl State<'_> {
             self.mend_all()?;
         }
         let (only, overwrite) = (Selection::new(&options.only), Selection::new(&options.overwrite));
-        let changed = self.choose_bases(&only)?;
+        let mut changed = self.choose_bases(&only)?;
+        changed.extend(&self.clears_series);
         let config = &self.session.workspace.project.config.check;
         let now = self.session.now();
         let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, now);
@@ -71,11 +72,12 @@ impl State<'_> {
                 }
                 (_, Some(live)) => {
                     let restores = self.restores.get(&live.id());
+                    let clears_series = self.clears_series.contains(&live.id());
                     self.plan_update(
                         &mut planner,
                         file,
                         live,
-                        Wishes { overwrite: overwrite.names(tracked.handles()), restores },
+                        Wishes { overwrite: overwrite.names(tracked.handles()), restores, clears_series },
                     )?;
                 }
                 (_, None) => {

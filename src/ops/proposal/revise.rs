@@ -1,7 +1,9 @@
 //! Changes that are asked for in the live article's terms, as an agent asks. They go through the article's
 //! file, so that git stays the truth.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
 
 use super::{Proposal, rewrite::Rewrite};
 use crate::{
@@ -30,20 +32,41 @@ impl State<'_> {
         })
     }
 
-    /// Proposes `edit` to the live article `id`, and nothing besides. An article without a file gets one, and
+    /// Proposes each edit to its live article, and nothing besides. An article without a file gets one, and
     /// edits made in the browser are kept and come into the file.
-    pub fn revise(&mut self, id: ArticleId, edit: &Patch) -> Result<Proposal> {
-        self.live(id)?;
-        self.choose_bases(&Selection::new(&[Selector::Id(id)]))?;
-        let mut notes = Vec::new();
-        let rewrite = match (self.claimant(id), self.listing().get(id)) {
-            (Some(tracked), _) => self.revised_file(tracked, edit, &mut notes)?,
-            (None, Some(live)) if !self.managed_ids().contains(&id) => {
-                self.imported_file(live, edit, &mut notes)?
+    pub fn revise(&mut self, edits: &BTreeMap<ArticleId, Patch>) -> Result<Proposal> {
+        // Further down, naming no article would select them all.
+        if edits.is_empty() {
+            return self.propose_plan(self.empty_plan(), Reason::Update);
+        }
+        for (&id, edit) in edits {
+            let is_cleared = edit.fields.get(&Key::Series).is_some_and(Value::is_unset);
+            let live = self.live(id)?;
+            if is_cleared && live.content().get(Key::Series).is_none() {
+                self.clears_series.insert(id);
             }
-            (None, _) => return Err(self.lacks_file(id)),
-        };
-        self.propose(vec![rewrite], notes, Reason::Update)
+        }
+        self.choose_bases(&Selection::new(&Vec::from_iter(edits.keys().copied().map(Selector::Id))))?;
+        let (managed, mut namer, mut new_paths) = (self.managed_ids(), None, HashSet::new());
+        let (mut rewrites, mut notes) = (Vec::new(), Vec::new());
+        for (&id, edit) in edits {
+            rewrites.push(match (self.claimant(id), self.listing().get(id)) {
+                (Some(tracked), _) => self.revised_file(tracked, edit, &mut notes)?,
+                (None, Some(live)) if !managed.contains(&id) => {
+                    let namer = match &namer {
+                        Some(namer) => namer,
+                        None => namer.insert(self.session.workspace.project.namer()?),
+                    };
+                    let date = live.meta.published_at.unwrap_or(self.session.now());
+                    let path = namer
+                        .free_path_except(&live.meta.title, date, |path| Ok(new_paths.contains(path)))?;
+                    new_paths.insert(path.clone());
+                    self.imported_file(live, &path, date, edit, &mut notes)?
+                }
+                (None, _) => return Err(self.lacks_file(id)),
+            });
+        }
+        self.propose(rewrites, notes, Reason::Update)
     }
 
     /// Proposes a new article.
@@ -54,7 +77,7 @@ impl State<'_> {
         let namesake = namesake.map(|live| (live.id(), self.differences(content, live).is_empty()));
         if let Some((id, is_the_same)) = namesake {
             if is_the_same {
-                return self.revise(id, &Patch::default());
+                return self.revise(&[(id, Patch::default())].into());
             }
             return Err(Error::new(format!("article {id} already has this title or canonical URL"))
                 .hint("Change that article with update_article, or give the new one a title and canonical URL of its own."));
@@ -104,22 +127,25 @@ impl State<'_> {
         self.carried_out(file, live, ancestor, wanted, notes)
     }
 
-    fn imported_file(&self, live: &Live, edit: &Patch, notes: &mut Vec<Note>) -> Result<Rewrite> {
+    fn imported_file(
+        &self,
+        live: &Live,
+        path: &str,
+        date: Timestamp,
+        edit: &Patch,
+        notes: &mut Vec<Note>,
+    ) -> Result<Rewrite> {
         let project = &self.session.workspace.project;
-        let now = self.session.now();
-        let (mut content, date) = (clean_content(live, now), live.meta.published_at.unwrap_or(now));
+        let mut content = clean_content(live, self.session.now());
         // What only an earlier file knew, such as a hidden series, would be cleared if this one lacked it.
         for (key, value) in
             self.bases.get(&live.id()).into_iter().flat_map(|base| &base.agreement.file.fields)
         {
             content.fields.entry(*key).or_insert_with(|| value.clone());
         }
-        let (path, text) = (
-            project.namer()?.free_path(&live.meta.title, date)?,
-            file_text(project, Some(live.id()), self.author(), &content, date)?,
-        );
-        project.parse(&path, &text).map_err(|mut problems| problems.remove(0))?;
-        let file = self.renderer().render_text(&path, &text, live, &BTreeMap::new())?;
+        let text = file_text(project, Some(live.id()), self.author(), &content, date)?;
+        project.parse(path, &text).map_err(|mut problems| problems.remove(0))?;
+        let file = self.renderer().render_text(path, &text, live, &BTreeMap::new())?;
         let file = file.ok_or_else(|| Error::new(format!("{path} would not count as an article")))?;
         Ok(Rewrite { unwritten: Some(text), ..self.carried_out(&file, live, live, edit.clone(), notes)? })
     }

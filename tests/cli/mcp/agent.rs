@@ -1,4 +1,5 @@
-//! An MCP client with the server as its child. Every answer is checked against its tool's output schema.
+//! An MCP client with the server as its child. Every answer is checked against its tool's output schema,
+//! and against the limit on its size.
 
 use std::{
     fmt,
@@ -32,8 +33,12 @@ pub enum Protocol {
 
 pub const PROTOCOLS: [Protocol; 2] = [Protocol::Handshake, Protocol::Stateless];
 
-/// Reads a question and answers it.
-pub type Person = Box<dyn FnMut(&str) -> ElicitationAction + Send>;
+/// Reads a question and answers it, with the form as they filled it in.
+pub type Person = Box<dyn FnMut(&str) -> (ElicitationAction, Value) + Send>;
+
+pub fn yes() -> (ElicitationAction, Value) {
+    (ElicitationAction::Accept, json!({ "approve": true }))
+}
 
 struct Host(Option<Mutex<Person>>);
 
@@ -50,7 +55,15 @@ impl ClientHandler for Host {
         _: RequestContext<RoleClient>,
     ) -> Result<ElicitResult, ErrorData> {
         let mut person = self.0.as_ref().unwrap().lock().unwrap();
-        Ok(ElicitResult::new(person(json!(request)["message"].as_str().unwrap())))
+        let request = json!(request);
+        let form = &request["requestedSchema"];
+        assert_eq!(form["required"], json!(["approve"]));
+        assert_eq!(
+            form["properties"],
+            json!({ "approve": { "type": "boolean", "title": "Make this change" } })
+        );
+        let (action, content) = person(request["message"].as_str().unwrap());
+        Ok(serde_json::from_value(json!({ "action": action, "content": content })).unwrap())
     }
 }
 
@@ -114,6 +127,7 @@ impl Agent {
 
     fn checked(&self, tool: &str, result: Value) -> Answer {
         assert!(!result.to_string().contains(KEY), "{result}");
+        assert!(result.to_string().chars().count() < 25_000, "{tool} answers at too great a length");
         let answer = Answer {
             json: result["structuredContent"].clone(),
             text: result["content"][0]["text"].as_str().unwrap().to_owned(),
@@ -140,6 +154,26 @@ impl Agent {
         self.call("update_article", arguments)
     }
 
+    pub fn read(&self, id: u64) -> Answer {
+        self.call("get_article", &json!({ "article_id": id }))
+    }
+
+    /// The JSON of `answer`, with all that read_more has to add.
+    pub fn whole(&self, answer: &Answer) -> Value {
+        let mut whole = answer.json.clone();
+        let mut more = whole.as_object_mut().unwrap().remove("more").unwrap_or_default();
+        while !more.is_null() {
+            let part = self.call("read_more", &json!({ "cursor": more["cursor"] })).json;
+            assert_eq!(part["field"], more["left"][0]["field"]);
+            match continued(&mut whole, part["field"].as_str().unwrap()).unwrap() {
+                Value::String(text) => *text += part["text"].as_str().unwrap(),
+                items => items.as_array_mut().unwrap().extend(part["items"].as_array().unwrap().clone()),
+            }
+            more = part["more"].clone();
+        }
+        whole
+    }
+
     /// Previews the call, and returns the arguments that confirm it.
     #[track_caller]
     pub fn previewed(&self, tool: &str, arguments: &Value) -> Value {
@@ -149,6 +183,17 @@ impl Agent {
     #[track_caller]
     pub fn confirm(&self, tool: &str, arguments: &Value) -> Answer {
         self.call(tool, &self.previewed(tool, arguments))
+    }
+}
+
+/// `field` of `value`, or of the last item in one of its lists.
+fn continued<'a>(value: &'a mut Value, field: &str) -> Option<&'a mut Value> {
+    match value.get(field) {
+        Some(_) => value.get_mut(field),
+        None => value
+            .as_object_mut()?
+            .values_mut()
+            .find_map(|list| continued(list.as_array_mut()?.last_mut()?, field)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
+use byline::testing::sandbox::USERNAME;
 use insta::assert_snapshot;
 use serde_json::json;
 
@@ -70,6 +71,7 @@ fn a_preview_writes_nothing_locally_or_remotely() {
             ("undo", json!({ "rev": rev.json["rev"] })),
             ("rollback_article", json!({ "article_id": id })),
             ("apply_plan", json!({})),
+            ("edit_articles", json!({ "edits": tighten(id)["edits"] })),
         ] {
             let confirmed = agent.previewed(tool, &arguments);
             agent
@@ -133,6 +135,56 @@ fn publishing_and_unpublishing_pass_the_gate() {
 }
 
 #[test]
+fn joining_an_organization_passes_the_gate() {
+    for style in STYLES {
+        let (blog, id) = draft(style);
+        blog.site.add_organization("crew", &[USERNAME]);
+        let agent = Agent::of(&blog);
+        for (tool, arguments) in [
+            ("update_article", json!({ "article_id": id, "organization": "crew" })),
+            ("create_article", json!({ "title": "masts", "body_markdown": "Tall.", "organization": "crew" })),
+        ] {
+            let writes = blog.writes().len();
+            let preview = agent.call(tool, &arguments).withheld("confirmation_required");
+            assert!(preview.text.contains("cannot take an article out of an organization"), "{preview}");
+            assert_eq!(blog.writes().len(), writes);
+            agent.call(tool, &preview.confirming(&arguments)).written();
+        }
+        agent.update(&with(&tighten(id), json!({ "organization": "crew" }))).written();
+        assert!(blog.site.articles().iter().all(|live| live.organization.as_deref() == Some("crew")));
+        assert_in_step(&blog);
+    }
+}
+
+#[test]
+fn every_preview_of_a_scheduled_post_names_its_time() {
+    for style in STYLES {
+        let (blog, id) = draft(style);
+        let (mut command, time) = (blog.command("mcp"), next_week());
+        command.env("TZ", "UTC");
+        let (agent, words) =
+            (Agent::running(command), format!("scheduled for {}", time.strftime("%F %H:%M")));
+        let preview = |change: Value| {
+            let change = with(&json!({ "article_id": id }), change);
+            let preview = agent.update(&change).withheld("confirmation_required");
+            assert!(
+                preview.json["diff"].as_str().unwrap().contains(&words),
+                "no {words:?} in {}",
+                preview.text
+            );
+            preview.confirming(&change)
+        };
+        // The time is the draft's already, so the call that publishes does not name it.
+        agent.update(&json!({ "article_id": id, "published_at": time })).written();
+        agent.update(&preview(json!({ "published": true }))).written();
+        preview(tighten(id));
+        preview(json!({ "published": false }));
+        preview(json!({ "clear": ["published_at"] }));
+        assert_in_step(&blog);
+    }
+}
+
+#[test]
 fn the_fingerprint_of_a_read_guards_a_draft() {
     for style in STYLES {
         let (blog, id) = draft(style);
@@ -185,6 +237,7 @@ fn an_upload_needs_a_preview_even_for_a_draft_and_is_bound_to_its_bytes() {
     blog.commit();
     blog.apply();
     let (agent, update) = (Agent::of(&blog), json!({ "article_id": 1, "body_markdown": "![A](a.png)" }));
+    agent.read(1);
     let preview = agent.update(&update);
     assert!(preview.to_string().contains("DEV keeps an upload for good") && blog.site.images().is_empty());
     blog.write("articles/a.png", "two");

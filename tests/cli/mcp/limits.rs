@@ -15,7 +15,7 @@ fn read_only_offers_and_runs_no_tool_that_writes() {
     let (blog, id) = draft(Style::Rich);
     let agent = Agent::running(blog.command("mcp --read-only --allow-force"));
     let names: Vec<_> = agent.tools.iter().map(|tool| &tool.name).collect();
-    assert_eq!(names, ["list_articles", "get_article", "article_history", "check", "plan"]);
+    assert_eq!(names, ["list_articles", "get_article", "article_history", "check", "plan", "read_more"]);
     assert_snapshot!(agent.try_call("update_article", &forced(tighten(id))).err().unwrap(), @"Mcp error: -32602: this server has no tool `update_article`, or its operator has turned it off");
     assert!(blog.writes().is_empty());
 }
@@ -43,6 +43,7 @@ fn drafts_only_refuses_whatever_readers_would_see() {
             ),
             ("undo", json!({ "rev": rev.json["rev"] })),
             ("rollback_article", json!({ "article_id": hidden })),
+            ("edit_articles", json!({ "edits": tighten(id)["edits"] })),
             ("apply_plan", json!({})),
         ] {
             agent.call(tool, &forced(arguments)).fails("drafts only");
@@ -68,6 +69,7 @@ fn no_text_publishes_a_draft() {
     for style in STYLES {
         let (blog, id) = draft(style);
         let agent = Agent::running(blog.command("mcp --drafts-only"));
+        agent.read(id);
         let mut changes = vec![json!({ "published_at": next_week() }), json!({ "tags": [line] })];
         changes.extend(["title", "description", "series", "canonical_url"].map(|key| json!({ key: line })));
         changes.push(json!({ "edits": [{ "find": "Tie it", "replace": bodies[0] }] }));
@@ -114,4 +116,15 @@ fn allow_force_needs_no_fingerprint_and_still_snapshots() {
         agent.call("rollback_article", &forced(json!({ "article_id": id }))).written();
         assert_holds(&blog, id, "Pull it hard.");
     }
+}
+
+#[test]
+fn no_confirmation_lifts_the_bulk_limit() {
+    let blog = Blog::new();
+    for number in 0..11 {
+        blog.write(&format!("articles/{number}.md"), article(&format!("title: No. {number}"), "New."));
+    }
+    let agent = Agent::running(blog.command("mcp --allow-force"));
+    agent.call("apply_plan", &forced(json!({}))).fails("the limit is 10");
+    assert!(blog.writes().is_empty());
 }

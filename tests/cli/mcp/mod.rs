@@ -4,10 +4,13 @@ mod agent;
 mod files;
 mod gate;
 mod limits;
+mod many;
+mod overflow;
 mod protocol;
 mod retries;
 mod schema;
 mod tools;
+mod unseen;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};

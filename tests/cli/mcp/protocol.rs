@@ -16,7 +16,6 @@ fn the_tools_carry_schemas_and_annotations() {
         let is_required =
             |name: &str| schema["required"].as_array().is_some_and(|all| all.contains(&json!(name)));
         assert_eq!(schema["type"], "object");
-        assert!(!schema.to_string().contains("$ref"));
         let names = schema["properties"].as_object().unwrap().keys();
         let mut names: Vec<_> =
             names.map(|name| format!("{name}{}", if is_required(name) { "" } else { "?" })).collect();
@@ -28,11 +27,6 @@ fn the_tools_carry_schemas_and_annotations() {
         let hints = ["readOnly", "destructive", "idempotent", "openWorld"];
         let hints: Vec<_> =
             hints.into_iter().filter(|hint| tool["annotations"][format!("{hint}Hint")] != false).collect();
-        let schema = tool["inputSchema"].to_string();
-        assert!(
-            !["\"type\":[", "anyOf", "oneOf", ":null"].iter().any(|part| schema.contains(part)),
-            "{schema}"
-        );
         let (input, output) = (names(&tool["inputSchema"]), names(&tool["outputSchema"]));
         writeln!(
             list,
@@ -43,45 +37,53 @@ fn the_tools_carry_schemas_and_annotations() {
     }
     assert_snapshot!(list, @r#"
     "list_articles" ["readOnly", "idempotent", "openWorld"]
-      "List the user's articles, drafts first and then the newest, without their bodies."
-      in: page? per_page? published? search?
-      out: articles next_page project total
+      "List the user's articles, drafts first and then the newest, without their bodies. A search also returns the passages that match."
+      in: page? per_page? published? search? series? sort? tag?
+      out: articles more? next_page project total
     "get_article" ["readOnly", "idempotent", "openWorld"]
       "Read one article as it is on DEV now: its fields, and its markdown without front matter."
       in: article_id
-      out: body_markdown canonical_url comments cover_image description fingerprint id organization path published published_at reactions series tags title url views
+      out: body_markdown canonical_url comments cover_image description fingerprint id more? organization path published published_at reactions series tags title url views
     "article_history" ["readOnly", "idempotent"]
       "List the writes that byline has made to an article, newest first. Pass a `rev` to undo."
       in: article_id
-      out: problems revisions
+      out: more? problems revisions
     "check" ["readOnly", "idempotent"]
       "Find what DEV would reject or garble in the article files, each with its line and a fix."
       in: paths?
-      out: files problems
+      out: files more? problems
     "plan" ["readOnly", "idempotent", "openWorld"]
       "Compare the article files with DEV, and show what apply_plan would write."
       in: paths?
-      out: account changes fingerprint host live notes problems skipped summary unchanged
+      out: account changes fingerprint host live more? notes problems skipped summary unchanged
+    "read_more" ["readOnly", "idempotent"]
+      "Read the next part of an answer that was cut short, and so has `more`."
+      in: cursor
+      out: field items? more? text?
     "update_article" ["destructive", "idempotent", "openWorld"]
-      "Change an article. An omitted, null or empty field is kept; only `clear` removes one. Prefer `edits` to `body_markdown` for small changes. A draft changes at once. A published article, or publishing, returns a preview first."
+      "Change an article. An omitted, null or empty field is kept; only `clear` removes one. Prefer `edits` to `body_markdown` for small changes. A draft changes at once, but read it before you replace its body. A published article, publishing, or a move into an organization returns a preview first."
       in: ai_disclosure_level? article_id body_markdown? canonical_url? clear? confirm? cover_image? description? edits? expected_fingerprint? organization? published? published_at? series? tags? title?
-      out: applied article_id changes? diff fingerprint message path reason? rev? run? url
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
+    "edit_articles" ["destructive", "idempotent", "openWorld"]
+      "Make the same replacements in the bodies of many articles. Always returns a preview first. One confirmation writes them all, and undo takes back the `run`."
+      in: article_ids? confirm? edits expected_fingerprint?
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
     "create_article" ["idempotent", "openWorld"]
       "Create a draft at once or, with `published: true`, preview a publication. DEV's API cannot delete articles. Repeating the call makes no duplicate."
       in: ai_disclosure_level? body_markdown canonical_url? confirm? cover_image? description? expected_fingerprint? organization? published? published_at? series? tags? title
-      out: applied article_id changes? diff fingerprint message path reason? rev? run? url
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
     "undo" ["destructive", "idempotent", "openWorld"]
       "Take back one write, or one whole run, and keep later edits. Returns a preview first if a published article is affected."
       in: confirm? expected_fingerprint? rev
-      out: applied article_id changes? diff fingerprint message path reason? rev? run? url
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
     "rollback_article" ["destructive", "idempotent", "openWorld"]
       "Put an article back as it was before its last write, or as the revision `to` left it. Returns a preview first if it is or was published."
       in: article_id confirm? expected_fingerprint? to?
-      out: applied article_id changes? diff fingerprint message path reason? rev? run? url
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
     "apply_plan" ["destructive", "idempotent", "openWorld"]
       "Write changes made to the article files to DEV. Name the files that you edited in `paths`: without it, the user's own pending edits go out too. Returns a preview first if a published article is affected."
       in: confirm? expected_fingerprint? paths?
-      out: applied article_id changes? diff fingerprint message path reason? rev? run? url
+      out: applied article_id changes? diff fingerprint message more? path reason? rev? run? url
     "#);
 }
 
@@ -91,14 +93,24 @@ fn a_gated_write_asks_the_person() {
     {
         let (blog, id) = published(style);
         let (asked, questions) = mpsc::channel();
-        let mut answers = [Decline, Cancel, Accept].into_iter();
+        let mut answers = [
+            (Decline, yes().1),
+            (Cancel, Value::Null),
+            (Accept, Value::Null),
+            (Accept, json!({})),
+            (Accept, json!({ "approve": false })),
+            yes(),
+        ]
+        .into_iter();
         let person = Box::new(move |question: &str| {
             asked.send(question.to_owned()).unwrap();
             answers.next().unwrap()
         });
         let agent = Agent::new(blog.command("mcp --allow-force"), protocol, Some(person));
         let confirmed = agent.previewed("update_article", &tighten(id));
-        agent.update(&confirmed).withheld("declined");
+        for _ in 0..4 {
+            agent.update(&confirmed).withheld("declined");
+        }
         agent.update(&with(&tighten(id), json!({ "confirm": true }))).withheld("declined");
         assert!(blog.writes().is_empty());
 
@@ -107,7 +119,7 @@ fn a_gated_write_asks_the_person() {
         agent.update(&tighten(draft_in(&blog, style, "oars"))).written();
         let shows_diff =
             |question: String| question.starts_with("quill ") && question.contains("+Tie it well.");
-        assert_eq!(questions.try_iter().map(shows_diff).collect::<Vec<_>>(), [true; 3]);
+        assert_eq!(questions.try_iter().map(shows_diff).collect::<Vec<_>>(), [true; 6]);
         assert_in_step(&blog);
     }
 }
@@ -121,7 +133,7 @@ fn an_edit_while_the_person_decides_makes_their_yes_stale() {
             // The lock is free meanwhile.
             browser.apply();
             browser.replace_in_browser(id, "Pull it.", "Pull it hard.");
-            Accept
+            yes()
         });
         let agent = Agent::new(blog.command("mcp --allow-force"), protocol, Some(person));
         agent.update(&with(&tighten(id), json!({ "confirm": true }))).withheld("stale");

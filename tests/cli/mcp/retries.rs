@@ -181,3 +181,41 @@ fn concurrent_calls_take_turns_and_share_the_rate_budget() {
     }
     assert!(paced.site.requests().iter().all(|request| request.status == Some(200)));
 }
+
+#[test]
+fn a_second_client_waits_for_the_first() {
+    let (blog, id) = draft(Style::Rich);
+    let (sending, has_the_lock) = std::sync::mpsc::channel();
+    at_request(&blog, 0, is_write, move |_| {
+        sending.send(()).unwrap();
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        None
+    });
+    let mut patient = blog.command("mcp");
+    patient.env_remove("BYLINE_SKIP_WAITS");
+    let (first, second) = (Agent::of(&blog), Agent::running(patient));
+    std::thread::scope(|scope| {
+        scope.spawn(|| first.update(&tighten(id)).written());
+        has_the_lock.recv().unwrap();
+        second
+            .update(&json!({ "article_id": id, "edits": [{ "find": "well", "replace": "twice" }] }))
+            .written();
+    });
+    assert_holds(&blog, id, "Tie it twice.");
+    assert_in_step(&blog);
+}
+
+#[test]
+fn a_lock_that_is_taken_during_a_call_is_waited_for_but_not_for_ever() {
+    let (blog, id) = published(Style::Rich);
+    let agent = Agent::of(&blog);
+    let confirmed = agent.previewed("update_article", &tighten(id));
+    let lock = std::sync::Arc::new(std::fs::File::open(blog.dir.join(".git/byline/lock")).unwrap());
+    let other = lock.clone();
+    at_request(&blog, 0, |_| true, move |_| other.lock().map(|()| None).unwrap());
+    agent.update(&confirmed).fails("another byline is still running");
+    assert!(!agent.read(id).is_error && blog.writes().is_empty());
+    lock.unlock().unwrap();
+    agent.update(&confirmed).written();
+    assert_in_step(&blog);
+}

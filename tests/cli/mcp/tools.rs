@@ -13,10 +13,10 @@ fn articles_are_listed_searched_paged_and_read() {
     draft_in(&blog, Style::Rich, "oars");
     blog.live(Style::Rich.fields("sails", "Hoist them."));
     let agent = Agent::of(&blog);
-    let titles = |arguments| {
+    let titles = |arguments: Value| {
         let list = agent.call("list_articles", &arguments);
         let articles = list.json["articles"].as_array().unwrap();
-        assert!(!list.text.contains("Tie it"));
+        assert_eq!(list.text.contains("Tie it"), arguments.get("search").is_some());
         json!([articles.iter().map(|article| &article["title"]).collect::<Vec<_>>(), list.json["next_page"]])
     };
     assert_eq!(titles(json!({ "per_page": 2 })), json!([["oars", "sails"], 2]));
@@ -26,6 +26,50 @@ fn articles_are_listed_searched_paged_and_read() {
     let article = agent.call("get_article", &json!({ "article_id": id })).json;
     assert_eq!(article["body_markdown"].as_str().unwrap().trim(), "Tie it.\n\nPull it.");
     assert_eq!(article["path"], KNOTS);
+}
+
+#[test]
+fn lists_filter_by_tag_and_series_and_sort_by_views() {
+    let blog = Blog::new();
+    let rows =
+        [("knots", "tags: rust\nseries: Rope", 5), ("oars", "tags: go", 9), ("sails", "tags: go, rust", 1)];
+    for (title, fields, views) in rows {
+        let text = article(&format!("title: {title}\npublished: true\n{fields}"), "Text.");
+        blog.site.add_readers(blog.live(json!({ "body_markdown": text })), views, 0);
+    }
+    let agent = Agent::of(&blog);
+    agent.update(&json!({ "article_id": draft_in(&blog, Style::Rich, "masts"), "series": "Rope" })).written();
+    let titles = |arguments: Value| {
+        let list = agent.call("list_articles", &arguments).json;
+        Vec::from_iter(list["articles"].as_array().unwrap().iter().map(|row| row["title"].clone()))
+    };
+    assert_eq!(titles(json!({ "tag": "#Rust" })), ["sails", "knots"]);
+    assert_eq!(titles(json!({ "series": "rope" })), ["masts", "knots"]);
+    assert_eq!(
+        titles(json!({ "sort": "views", "tag": "", "series": null })),
+        ["oars", "knots", "sails", "masts"]
+    );
+    assert_eq!(titles(json!({ "sort": "views", "tag": "rust", "per_page": 1, "page": 2 })), ["sails"]);
+}
+
+#[test]
+fn a_search_quotes_the_passages_that_match() {
+    let blog = Blog::new();
+    let (words, signs) = ("and so on ".repeat(20), "結".repeat(40));
+    let body =
+        format!("A rope.\n\n{words}a ROPE (C++) {words}\n\nRope, rope.\n\nMore rope.\n\n{signs}étai{signs}");
+    blog.live(Style::FrontMatter.fields("knots", &body));
+    let agent = Agent::of(&blog);
+    let found = ["rope", "(c++", "rope ÉTAI", "knots"].map(|search| {
+        let row = &agent.call("list_articles", &json!({ "search": search })).json["articles"][0];
+        format!("{search}: {} {} {}", row["title"], row["matches"], row["passages"])
+    });
+    assert_snapshot!(found.join("\n"), @r#"
+    rope: "knots" 5 ["A rope.","so on and so on and so on and so on and so on and so on a ROPE (C++) and so on and so on and so on and so on and so on","Rope, rope."]
+    (c++: "knots" 1 ["and so on and so on and so on and so on and so on a ROPE (C++) and so on and so on and so on and so on and so on and so"]
+    rope ÉTAI: "knots" 6 ["A rope.","so on and so on and so on and so on and so on and so on a ROPE (C++) and so on and so on and so on and so on and so on","結結結結結結結結結結結結結結結結結結結結étai結結結結結結結結結結結結結結結結結結結結"]
+    knots: "knots" 0 null
+    "#);
 }
 
 fn fields(live: &Article) -> Value {
@@ -93,13 +137,29 @@ fn clear_removes_what_was_set_in_the_browser() {
 }
 
 #[test]
+fn clear_removes_a_series_that_dev_hides() {
+    let (blog, id) = draft(Style::Rich);
+    let agent = Agent::of(&blog);
+    // First the article has no file, and then its file and its base both say that it has no series.
+    for change in [json!({}), json!({ "title": "hitches" }), json!({ "clear": ["series", "tags"] })] {
+        blog.edit_in_browser(id, |editor| editor.series = Some("Seamanship".into()));
+        assert!(!agent.read(id).text.contains("Seamanship"));
+        agent.update(&with(&json!({ "article_id": id, "clear": ["series"] }), change)).written();
+        assert_eq!(blog.stored(id).series, None);
+        assert_in_step(&blog);
+    }
+    agent.update(&json!({ "article_id": id, "clear": ["series", "tags"] })).repeated();
+}
+
+#[test]
 fn what_the_api_cannot_clear_is_refused() {
     for style in STYLES {
         let (blog, id) = draft(style);
         blog.site.add_organization("crew", &[USERNAME]);
         let agent = Agent::of(&blog);
         let update = |fields: Value| agent.update(&with(&json!({ "article_id": id }), fields));
-        update(json!({ "organization": "crew", "ai_disclosure_level": "some_ai" })).written();
+        let join = json!({ "article_id": id, "organization": "crew", "ai_disclosure_level": "some_ai" });
+        agent.confirm("update_article", &join).written();
         agent.update(&tighten(id)).written();
         for key in ["organization", "ai_disclosure_level"] {
             update(json!({ "clear": [key] })).fails("expected one of `description`");
