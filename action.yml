@@ -9,10 +9,10 @@ inputs:
     description: check, preview, plan, apply or pull
     required: true
   api-key:
-    description: The DEV API key. Without one, `plan` works offline
+    description: The DEV API key, or several, one to a line. Without one, `plan` works offline
     default: ""
   github-token:
-    description: Posts the plan's comment, and opens the pull request of `pull`
+    description: Posts the comment of `plan` and `apply`, and opens the pull request of `pull`
     default: ${{ github.token }}
   working-directory:
     description: The folder that holds byline.toml or articles/
@@ -54,10 +54,11 @@ runs:
         INPUT_PLAN_FILE: ${{ inputs.plan-file }}
         INPUT_ALLOW_BULK: ${{ inputs.allow-bulk }}
         INPUT_DRAFTS: ${{ inputs.drafts }}
-      run: '"$BYLINE" --format github github -- "$INPUT_MODE"'
+      # The runner signals only the step's own process when the job is cancelled.
+      run: exec "$BYLINE" --format github github -- "$INPUT_MODE"
     - name: Attach the preview
       if: inputs.mode == 'preview'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: byline-preview-${{ github.job }}
         path: ${{ runner.temp }}/byline-preview

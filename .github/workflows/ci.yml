@@ -16,10 +16,33 @@ jobs:
   ci:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       # .ci/run installs actionlint with it.
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
         shell: bash -el {0}
+
+  # The other systems that a release has binaries for.
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: macos-latest, tests: --tests }
+          # The other suites use a POSIX shell, and file names that Windows forbids.
+          - { runner: windows-latest, tests: --lib }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      # Tests compare files byte for byte.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - run: cargo test --locked --no-run
+      - run: cargo run --locked -- demo
+      - run: cargo test --locked --no-fail-fast ${{ matrix.tests }}

@@ -27,7 +27,7 @@ jobs:
       TARGET: ${{ matrix.target }}
       BINARY: target/${{ matrix.target }}/release/byline${{ matrix.suffix }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Check that the tag is the package's version
@@ -46,7 +46,7 @@ jobs:
         if: matrix.target != 'x86_64-apple-darwin' # cross-compiled
         run: '"$BINARY" demo'
       - run: action/package.sh "$TARGET" "$BINARY" dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist
@@ -57,7 +57,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

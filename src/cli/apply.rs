@@ -31,18 +31,13 @@ fn is_plan_file(context: &Context, name: &str) -> bool {
         && context.dir.join(name).metadata().map_or_else(|_| is_named_so(), |found| !found.is_dir())
 }
 
-pub(crate) fn run_with(
-    context: &Context,
-    plan_file: Option<&Path>,
-    only: &[String],
-    args: &ApplyArgs,
-) -> Result<Exit> {
+fn run_with(context: &Context, plan_file: Option<&Path>, only: &[String], args: &ApplyArgs) -> Result<Exit> {
     let Permissions { overwrite, mend, .. } = &args.permissions;
     if plan_file.is_some() && (!only.is_empty() || !overwrite.is_empty() || *mend) {
         return Err(Error::new("a saved plan cannot be used with --only, --overwrite or --mend")
             .hint("Give those to `byline plan`, which makes the plan."));
     }
-    let saved = plan_file.map(|file| read_plan(context, file)).transpose()?;
+    let saved = plan_file.map(|file| read_plan(context, file, SavedPlan::decode)).transpose()?;
     let session = context.session()?;
     let options = plan::options(context, &session, only, &args.permissions)?;
     saved.iter().try_for_each(|saved| saved.ensure_host(&session.host))?;
@@ -108,9 +103,9 @@ pub(crate) fn finish(context: &Context, run: &Run) -> Exit {
     run.status().into()
 }
 
-fn read_plan(context: &Context, file: &Path) -> Result<SavedPlan> {
+pub(super) fn read_plan<T>(context: &Context, file: &Path, decode: fn(&[u8]) -> Result<T>) -> Result<T> {
     let bytes = fs::read(context.dir.join(file)).map_err(|cause| {
         Error::io("read", file, &cause).hint("Make a plan with `byline plan --out FILE`.")
     })?;
-    SavedPlan::decode(&bytes).map_err(|error| error.context(&format!("cannot apply {}", file.display())))
+    decode(&bytes).map_err(|error| error.context(&format!("cannot apply {}", file.display())))
 }

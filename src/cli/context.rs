@@ -129,6 +129,11 @@ impl Context {
         self.interrupted.load(Ordering::Relaxed)
     }
 
+    pub(crate) fn ensure_not_interrupted(&self) -> Result<()> {
+        let error = || Error::new("interrupted before its first write").hint("Run the job again to finish.");
+        if self.was_interrupted() { Err(error()) } else { Ok(()) }
+    }
+
     /// From here on, a first Ctrl-C lets the run record what it has done. A second ends it at once.
     pub(crate) fn catch_interrupts(&self) {
         for &signal in TERM_SIGNALS {

@@ -17,6 +17,7 @@ mod progress;
 mod project;
 mod publish;
 mod sandbox;
+mod team;
 mod undo;
 
 use std::process::ExitCode;

@@ -10,21 +10,11 @@ use super::{
 use crate::{
     Error, Result, Status,
     ops::{PlanOptions, Session, State},
-    plan::Plan,
     source::{is_markdown, write_atomically},
     text::shell_word,
 };
 
 pub(crate) fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
-    run_and(context, args, |_| Ok(()))
-}
-
-/// `pass_on` gets the plan once it has been reported.
-pub(crate) fn run_and(
-    context: &Context,
-    args: &PlanArgs,
-    pass_on: impl FnOnce(&Plan) -> Result<()>,
-) -> Result<Exit> {
     let session = if args.offline {
         Session::offline(context.workspace()?, context.host()?)
     } else {
@@ -36,12 +26,11 @@ pub(crate) fn run_and(
     let plan = state.plan(&options)?;
 
     context.publish(&plan);
-    pass_on(&plan)?;
     if !args.permissions.allow_bulk {
         plan.ensure_not_bulk()?;
     }
     if let Some(out) = &args.out {
-        save(context, &state, &plan, out)?;
+        save(context, &state.plan_file(&plan)?, out)?;
     }
     if plan.is_live && plan.writes().next().is_some() {
         context.console.next(&next_command(args));
@@ -68,14 +57,14 @@ pub(crate) fn options(
     })
 }
 
-fn save(context: &Context, state: &State, plan: &Plan, out: &Path) -> Result<()> {
+pub(super) fn save(context: &Context, bytes: &[u8], out: &Path) -> Result<()> {
     let file = context.dir.join(out);
     // `byline plan --out articles/a.md` is an easy slip for `byline plan articles/a.md`.
     if is_markdown(&out.to_string_lossy()) && file.exists() {
         let message = format!("--out would replace {} with the plan", out.display());
         return Err(Error::new(message).hint("Name a file such as `next.plan`."));
     }
-    write_atomically(&file, &state.plan_file(plan)?).map_err(|cause| Error::io("write", out, &cause))
+    write_atomically(&file, bytes).map_err(|cause| Error::io("write", out, &cause))
 }
 
 fn next_command(args: &PlanArgs) -> String {

@@ -3,7 +3,11 @@
 use secrecy::{ExposeSecret, SecretString};
 
 #[derive(Clone, Debug)]
-pub struct ApiKey(SecretString);
+pub struct ApiKey {
+    own: SecretString,
+    /// Other keys of the same run. They are never sent, and no more shown than this one.
+    others: Vec<SecretString>,
+}
 
 impl ApiKey {
     /// Shorter keys are made up for tests, and occur in ordinary words.
@@ -12,18 +16,28 @@ impl ApiKey {
     /// `None` if the text could not be an HTTP header's value.
     pub fn new(key: &str) -> Option<Self> {
         let key = key.trim();
-        key.bytes().all(|byte| byte.is_ascii_graphic()).then(|| Self(key.into()))
+        key.bytes().all(|byte| byte.is_ascii_graphic()).then(|| Self { own: key.into(), others: Vec::new() })
+    }
+
+    #[must_use]
+    pub fn among<'k>(self, others: impl Iterator<Item = &'k str>) -> Self {
+        Self { others: others.map(SecretString::from).collect(), ..self }
     }
 
     pub(super) fn expose(&self) -> &str {
-        self.0.expose_secret()
+        self.own.expose_secret()
     }
 
     pub fn occurs_in(&self, text: &str) -> bool {
-        self.expose().len() >= Self::SHORTEST_REAL && text.contains(self.expose())
+        self.secrets().any(|key| text.contains(key))
     }
 
     pub fn redact(&self, text: &str) -> String {
-        if self.occurs_in(text) { text.replace(self.expose(), "[API key]") } else { text.to_owned() }
+        self.secrets().fold(text.to_owned(), |text, key| text.replace(key, "[API key]"))
+    }
+
+    fn secrets(&self) -> impl Iterator<Item = &str> {
+        let keys = [&self.own].into_iter().chain(&self.others).map(ExposeSecret::expose_secret);
+        keys.filter(|key| key.len() >= Self::SHORTEST_REAL)
     }
 }

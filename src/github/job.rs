@@ -8,7 +8,10 @@ use std::{
 
 use serde::Deserialize;
 
-use crate::{Error, Result, git::Repo};
+use crate::{
+    Error, Result,
+    git::{Oid, Repo},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Job {
@@ -37,11 +40,11 @@ struct Repository {
 
 impl PullRequest {
     /// The commit that it is compared with. The event's may be older than the one that GitHub has merged it into.
-    pub(crate) fn start(&self, repo: &Repo) -> Result<String> {
+    pub(crate) fn start(&self, repo: &Repo) -> Result<Oid> {
         let parents = repo.head()?.map(|head| repo.parents(head)).transpose()?.unwrap_or_default();
         Ok(match parents[..] {
-            [target, offered] if offered.to_string() == self.head.sha => target.to_string(),
-            _ => self.base.sha.clone(),
+            [target, offered] if offered.to_string() == self.head.sha => target,
+            _ => repo.commit_named(&self.base.sha)?,
         })
     }
 }

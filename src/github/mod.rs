@@ -8,12 +8,22 @@ mod workflows;
 
 pub(crate) use self::{
     api::Api,
-    comment::post_plan,
+    comment::{post_plan, post_run},
     job::{Job, append},
     pull_request::propose,
     workflows::{ActionRef, write_workflows},
 };
-use crate::source::{Project, encode_path};
+use crate::{
+    content::Account,
+    source::{Project, encode_path},
+};
+
+/// Whose articles a comment or a pull request covers. Jobs of different scopes leave each other's alone.
+#[derive(Clone, Debug)]
+pub(crate) enum Scope {
+    Everyone,
+    One(Account),
+}
 
 /// The start of a hidden first line, by which a later run knows what it posted for this project.
 fn marker(kind: &str, project: &Project) -> String {

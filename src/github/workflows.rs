@@ -90,10 +90,12 @@ pub(crate) fn write_workflows(
             format!("the workflows cannot run until you replace the placeholder {action} with the Action's location; --action sets it")
         }));
         report.notes.extend([
-            format!("add the repository secret DEVTO_API_KEY; from then on, every push to {branch} is applied"),
+            format!(
+                "add the repository secret DEVTO_API_KEY; from then on, every push to {branch} is applied"
+            ),
             "under Settings, Actions, General, allow GitHub Actions to create pull requests".to_owned(),
             format!(
-                "the {} branch will hold your drafts and their addresses; in a public repository, they are public",
+                "the {} branch will hold your drafts; in a public repository, they are public",
                 project.config.ledger.branch
             ),
         ]);

@@ -20,12 +20,14 @@ pub(crate) use self::{
     check::{check, find_project},
     doctor::{Check, Verdict, doctor},
     forget::Forgotten,
+    gather::{has_other_authors, keyless_authors},
     history::{Revision, Shown, show},
     new::new_article,
     new_file::{clean_content, file_text},
     preview::{Article, Articles, Checkout, Entry, Target, Unsent},
     publish::{Publication, PublishOptions, Published, publish},
     pull::{PullResult, Pulled, PulledFile},
+    session::Seat,
     status::{Listed, Standing, Visibility, status},
 };
 pub use self::{

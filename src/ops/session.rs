@@ -21,6 +21,16 @@ pub struct Session {
     pub reader: Option<Reader>,
     /// Who the history names.
     pub actor: String,
+    pub seat: Seat,
+}
+
+/// Where a key stands among the keys of one command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seat {
+    Alone,
+    /// It takes the files that name no author.
+    First,
+    Later,
 }
 
 impl Session {
@@ -30,7 +40,7 @@ impl Session {
     }
 
     pub fn offline(workspace: Workspace, host: Host) -> Self {
-        Self { actor: workspace.actor(), workspace, host, reader: None }
+        Self { actor: workspace.actor(), workspace, host, reader: None, seat: Seat::Alone }
     }
 
     pub fn is_online(&self) -> bool {

@@ -22,6 +22,8 @@ use crate::{
 pub struct Change {
     pub path: String,
     pub title: String,
+    /// As the file names them.
+    pub author: Option<String>,
     /// The live article and its fingerprint; `None` for a create.
     pub live: Option<(Metadata, Digest)>,
     /// For a write, from live to file. For drift, what changed on the server, or else how the file differs.
@@ -158,6 +160,7 @@ impl Change {
         Self {
             path: file.path().to_owned(),
             title: file.content.title().to_owned(),
+            author: file.source.author.clone(),
             live: live.map(|live| (live.meta.clone(), live.fingerprint())),
             difference: difference.in_file(&file.source.document),
             action,

@@ -15,7 +15,7 @@ mod series;
 mod settle;
 mod verify;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,7 +37,7 @@ pub(crate) use self::{
 };
 use crate::{
     Error, ErrorKind, Problem, Result, Status,
-    content::{Account, Host, Key},
+    content::{Account, Host, Key, Metadata},
 };
 
 /// More creations, publications and unpublications than this need `--allow-bulk`.
@@ -54,11 +54,22 @@ pub struct Plan {
     /// An error blocks its own article and no other.
     pub problems: Vec<Problem>,
     pub notes: Vec<Note>,
+    /// Known only to a plan that is told where its pull request starts.
+    pub abandoned: Vec<Abandoned>,
     pub unchanged: usize,
     /// How many files belong to other authors.
     pub skipped: usize,
     /// False where the ledger stood in for the server.
     pub is_live: bool,
+}
+
+/// A published or scheduled article whose file was deleted.
+#[derive(Clone, Debug)]
+pub struct Abandoned {
+    pub path: String,
+    pub author: String,
+    /// `None` for a scheduled post, whose title may be on DEV alone.
+    pub public: Option<Metadata>,
 }
 
 /// Worth knowing, and no reason to stop.
@@ -78,6 +89,7 @@ impl Plan {
             agreements: vec![],
             problems: vec![],
             notes: vec![],
+            abandoned: vec![],
             unchanged: 0,
             skipped: 0,
             is_live: true,
@@ -86,6 +98,11 @@ impl Plan {
 
     pub fn writes(&self) -> impl Iterator<Item = &Write> {
         self.changes.iter().filter_map(Change::write)
+    }
+
+    /// `None` offline for a file that names nobody.
+    pub fn author_of<'p>(&'p self, change: &'p Change) -> Option<&'p str> {
+        change.author.as_deref().or(self.is_live.then_some(&self.account.username))
     }
 
     pub fn drifts(&self) -> impl Iterator<Item = (&Change, Drift)> {
@@ -157,7 +174,12 @@ impl Plan {
             }
             Action::Drift(_) => false,
         };
-        match self.changes.iter().filter(is_drastic).count() {
+        // Each account is applied by itself.
+        let mut counts = HashMap::<_, usize>::new();
+        for change in self.changes.iter().filter(is_drastic) {
+            *counts.entry(self.author_of(change).map(str::to_lowercase)).or_default() += 1;
+        }
+        match counts.into_values().max().unwrap_or(0) {
             ..=BULK_LIMIT => Ok(()),
             count => Err(Error::new(format!(
                 "this plan creates, publishes or unpublishes {count} articles, and the limit is {BULK_LIMIT}"

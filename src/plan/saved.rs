@@ -164,6 +164,21 @@ impl SavedPlan {
         }
     }
 
+    /// The plans of several accounts share a file as a JSON list. One alone stays as it is.
+    pub fn bundle(mut files: Vec<Vec<u8>>) -> Vec<u8> {
+        match files.len() {
+            1 => files.remove(0),
+            _ => [b"[\n", &*files.join(&b','), b"]\n"].concat(),
+        }
+    }
+
+    pub fn decode_bundle(bytes: &[u8]) -> Result<Vec<Self>> {
+        match serde_json::from_slice::<Vec<serde_json::Value>>(bytes) {
+            Ok(plans) => plans.iter().map(|plan| Self::decode(plan.to_string().as_bytes())).collect(),
+            Err(_) => Ok(vec![Self::decode(bytes)?]),
+        }
+    }
+
     pub fn ensure_host(&self, host: &Host) -> Result<()> {
         if self.steps.host == *host {
             return Ok(());

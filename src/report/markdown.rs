@@ -6,9 +6,10 @@ use super::{
     terminal::Terminal,
 };
 use crate::{
-    Problem, Status,
+    Error, Problem, Status,
+    content::Metadata,
     ops::{PullResult, Pulled, PulledFile, Run, WriteReport},
-    plan::{Action, Change, Difference, Note, Plan},
+    plan::{Abandoned, Action, Change, Difference, Note, Plan},
     text::printable,
 };
 
@@ -19,8 +20,21 @@ pub(crate) fn plan(plan: &Plan) -> Markdown {
         .then(|| "Not live: this plan was made from the snapshots, without asking DEV.".to_owned());
     let bulk = plan.ensure_not_bulk().err().map(|error| format!("Needs allow-bulk: {}.", error.message));
     let row = |change: &Change| {
-        let cells = [change.verb(), &change.state(), &consequences(change)].map(Inline::text);
-        [Inline::code(&change.path)].into_iter().chain(cells).collect()
+        let author = plan.author_of(change).unwrap_or_default();
+        let cells = [author, change.verb(), &change.state(), &consequences(change)].map(Inline::text);
+        // The title is the file's, since a draft's on DEV is private.
+        let live = change.live.as_ref().map(|(live, _)| live);
+        [article(&change.title, live, &change.path)].into_iter().chain(cells).collect()
+    };
+    let abandoned = |Abandoned { path, author, public }: &Abandoned| {
+        let (article, state) = match public {
+            Some(live) => (article(&live.title, Some(live), path), "stays public"),
+            None => (Inline::code(path), "stays scheduled"),
+        };
+        [article]
+            .into_iter()
+            .chain([author, "file deleted", state, Abandoned::REMEDY].map(Inline::text))
+            .collect()
     };
     let details = |group: Vec<&Change>| {
         let (change, others) =
@@ -32,12 +46,27 @@ pub(crate) fn plan(plan: &Plan) -> Markdown {
     Markdown {
         heading: Inline::text(&plan.summary()),
         warnings: offline.iter().chain(&bulk).map(|text| Inline::text(text)).collect(),
-        columns: &["Article", "Action", "State", "Take note"],
-        rows: plan.changes.iter().map(row).collect(),
+        columns: &["Article", "Author", "Action", "State", "Take note"],
+        rows: plan.abandoned.iter().map(abandoned).chain(plan.changes.iter().map(row)).collect(),
         sections: remarks(&plan.problems, &plan.notes)
             .chain(alike(&plan.changes).into_iter().map(details))
             .collect(),
     }
+}
+
+fn article(title: &str, live: Option<&Metadata>, path: &str) -> Inline {
+    Inline::link(title, &live.map(Metadata::link).unwrap_or_default()).above(&Inline::code(path))
+}
+
+/// `page`, with what concerns the keys ahead of the rest.
+pub(crate) fn combined(mut page: Markdown, warnings: &[Problem], failures: &[Error]) -> Markdown {
+    if !failures.is_empty() {
+        page.heading = Inline::text("Incomplete. ").then(&page.heading);
+    }
+    let failures = verbatim("Failures", true, failures.iter().map(|error| PLAIN.error(error)).collect());
+    let warnings = Vec::from_iter(warnings.iter().map(|warning| PLAIN.problem(warning)));
+    page.sections.splice(..0, failures.into_iter().chain(verbatim("Skipped", true, warnings.join("\n"))));
+    page
 }
 
 fn consequences(change: &Change) -> String {
@@ -76,13 +105,21 @@ pub(crate) fn run(run: &Run) -> Markdown {
     let row = |write: &WriteReport| {
         let action = if write.is_create { "create" } else { "update" };
         let rev = write.rev.as_ref().map(|rev| Inline::code(rev.as_str())).unwrap_or_default();
-        vec![Inline::code(&write.path), Inline::text(action), Inline::text(&write.outcome.to_string()), rev]
+        let address = write.live.as_ref().map(Metadata::link).unwrap_or_default();
+        let address = Inline::link(address.split_once("://").map_or("", |(_, rest)| rest), &address);
+        vec![
+            Inline::code(&write.path),
+            Inline::text(action),
+            Inline::text(&write.outcome.to_string()),
+            address,
+            rev,
+        ]
     };
     let stopped = run.stopped.as_ref().map(|error| PLAIN.error(error)).unwrap_or_default();
     let is_trouble = run.status() != Status::Done;
     Markdown {
         heading: Inline::text(&run.summary()),
-        columns: &["Article", "Action", "Outcome", "Revision"],
+        columns: &["Article", "Action", "Outcome", "Address", "Revision"],
         rows: run.writes.iter().map(row).collect(),
         sections: Vec::from_iter(verbatim("Details", is_trouble, PLAIN.run(run) + &stopped)),
         ..Markdown::default()
@@ -124,10 +161,10 @@ fn verbatim(title: &str, is_open: bool, text: String) -> Option<Section> {
 fn diff(path: &str, difference: &Difference, is_new: bool, advice: Option<String>) -> Section {
     let mut lines: Vec<_> = advice.into_iter().chain(difference.withheld_notice()).collect();
     for change in &difference.fields {
-        let line = |sign, value| printable(&format!("{sign}{}: {value}", change.field)).into_owned();
+        let line = |sign, value| printable(&format!("{sign} {}: {value}", change.field)).into_owned();
         lines.extend(change.from.as_ref().filter(|_| !is_new).map(|from| line('-', from)));
         lines.push(line('+', &change.to));
     }
-    lines.extend(difference.body.as_ref().map(|body| body.unified()));
+    lines.extend(difference.body.as_ref().map(|body| body.for_code_block(PLAIN.width)));
     Section { title: Inline::code(path), is_open: false, language: "diff", text: lines.join("\n") }
 }

@@ -17,6 +17,7 @@ mod redact;
 mod run;
 mod site;
 mod status;
+mod team;
 mod terminal;
 mod words;
 
@@ -25,6 +26,7 @@ pub(crate) use self::{
     github::{defuse, defuse_json, error_command},
     json::{OutcomeReport, ShownReport},
     redact::Redact,
+    team::{Combined, Join},
     terminal::Terminal,
 };
 pub use self::{

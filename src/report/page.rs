@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use url::Url;
 
 use super::words::count;
-use crate::text::{printable, printable_lines};
+use crate::text::{pattern, printable, printable_lines};
 
 /// In bytes. GitHub allows 65,536 characters; the rest is for closing words.
 const LIMIT: usize = 62_000;
@@ -39,7 +40,25 @@ pub(crate) struct Section {
 impl Inline {
     /// GitHub looks for mentions and issue numbers after it decodes entities, so a zero-width space parts them.
     pub(crate) fn text(text: &str) -> Self {
-        Self(entities(text).replace("&#64;", "&#64;&#8203;").replace("&#35;", "&#35;&#8203;"))
+        let parted = entities(text).replace("&#64;", "&#64;&#8203;").replace("&#35;", "&#35;&#8203;");
+        // It also links a host's name and `GH-1`.
+        Self(pattern!(r"(?i-u)(www|gh)([.-])").replace_all(&parted, "$1&#8203;$2").into_owned())
+    }
+
+    /// Only the text, unless `address` is on the web.
+    pub(crate) fn link(text: &str, address: &str) -> Self {
+        match Url::parse(address).ok().filter(|url| ["http", "https"].contains(&url.scheme())) {
+            Some(url) => Self(format!("<a href=\"{}\">{}</a>", escape(url.as_str()), Self::text(text).0)),
+            None => Self::text(text),
+        }
+    }
+
+    pub(crate) fn then(self, other: &Self) -> Self {
+        Self(self.0 + &other.0)
+    }
+
+    pub(crate) fn above(self, other: &Self) -> Self {
+        Self(format!("{}<br>{}", self.0, other.0))
     }
 
     pub(crate) fn code(text: &str) -> Self {
@@ -48,8 +67,12 @@ impl Inline {
 }
 
 fn entities(text: &str) -> String {
+    escape(&printable(text).replace("://", ":\u{200b}//"))
+}
+
+fn escape(text: &str) -> String {
     let mut escaped = String::new();
-    for c in printable(text).replace("://", ":\u{200b}//").chars() {
+    for c in text.chars() {
         if c.is_ascii_punctuation() && !"/.,-:;()'".contains(c) {
             escaped += &format!("&#{};", u32::from(c));
         } else {
@@ -128,7 +151,13 @@ mod tests {
         let page = Markdown {
             heading: Inline::text("Plan"),
             columns: &["A", "B"],
-            rows: vec![vec![Inline::code(text), Inline::text(text)]; copies],
+            rows: vec![
+                vec![
+                    Inline::code(text).above(&Inline::link(text, "https://dev.to/a")),
+                    Inline::text(text)
+                ];
+                copies
+            ],
             sections: vec![section; copies],
             ..Markdown::default()
         };
@@ -156,6 +185,16 @@ mod tests {
         ) {
             prop_assert_eq!(structure(&page(&text, 2)), structure(&page("plain", 2)));
         }
+    }
+
+    #[test]
+    fn only_a_web_address_becomes_a_link_and_stays_in_its_attribute() {
+        assert_eq!(Inline::link("A", "javascript:alert(1)").0, "A");
+        let link = Inline::link("www.a.example", "https://dev.to/a|b?c=\"><i>").0;
+        assert_eq!(
+            link,
+            "<a href=\"https://dev.to/a&#124;b&#63;c&#61;&#37;22&#37;3E&#37;3Ci&#37;3E\">www&#8203;.a.example</a>"
+        );
     }
 
     #[test]

@@ -5,7 +5,7 @@ use super::{
     terminal::{ADDED, BOLD, DIM, GREEN, PLAIN, RED, REMOVED, Terminal, YELLOW, indent},
     words::count,
 };
-use crate::plan::{Action, Caution, Change, Difference, Note, Plan};
+use crate::plan::{Abandoned, Action, Caution, Change, Difference, Note, Plan};
 
 const INDENT: usize = 4;
 
@@ -17,10 +17,22 @@ impl Terminal {
             self.paint(YELLOW, format!("Cannot be undone, for {articles} new articles: {caution}.")) + "\n"
         });
         let cautions = (!shared.is_empty()).then(|| cautions.collect());
+        let abandoned = plan.abandoned.iter().map(|article| {
+            let line =
+                format!("{} is deleted, and its article stays on DEV. {}", article.path, Abandoned::REMEDY);
+            self.paint(YELLOW, line) + "\n"
+        });
         let problems = plan.problems.iter().map(|problem| self.problem(problem));
         let notes = (!plan.notes.is_empty()).then(|| self.notes(&plan.notes));
         let summary = self.heading(&format!("{}.", plan.summary()));
-        changes.chain(cautions).chain(problems).chain(notes).chain([summary]).collect::<Vec<_>>().join("\n")
+        changes
+            .chain(cautions)
+            .chain(abandoned)
+            .chain(problems)
+            .chain(notes)
+            .chain([summary])
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub(crate) fn notes(self, notes: &[Note]) -> String {

@@ -8,7 +8,7 @@ use crate::content::local_time;
 use crate::plan::{Effect, FieldChange};
 use crate::{
     content::{Key, Part, Value},
-    plan::{Blocker, Change, Difference, Drift, Plan},
+    plan::{Abandoned, Blocker, Change, Difference, Drift, Plan},
     text::shell_word,
 };
 
@@ -75,6 +75,10 @@ impl Difference {
     }
 }
 
+impl Abandoned {
+    pub const REMEDY: &str = "To take it down, keep the file and set published: false.";
+}
+
 impl Drift {
     pub fn remedy(self, path: &str) -> String {
         let path = shell_word(path);
@@ -98,7 +102,7 @@ impl Plan {
     pub fn summary(&self) -> String {
         let blocked = self.blocked();
         let blocked_by = |by| blocked.iter().filter(|blocked| blocked.by == by).count();
-        if self.changes.is_empty() && blocked.is_empty() {
+        if self.changes.is_empty() && blocked.is_empty() && self.abandoned.is_empty() {
             return format!("No changes: {} up to date", count(self.unchanged, "article"));
         }
         let counts = tally([
@@ -106,6 +110,7 @@ impl Plan {
             (blocked_by(Blocker::Drift), "blocked by drift"),
             (blocked_by(Blocker::Conflict), "blocked by conflict markers"),
             (blocked_by(Blocker::Error), "blocked by errors"),
+            (self.abandoned.len(), "left on DEV without a file"),
             (self.unchanged, "unchanged"),
         ]);
         let parts = [self.effects(), counts].into_iter().filter(|part| !part.is_empty());

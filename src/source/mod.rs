@@ -91,6 +91,14 @@ impl Workspace {
         Committed { workspace: self, commit, folders: HashMap::new() }
     }
 
+    /// Fetches `commit` first, if this clone lacks it.
+    pub fn fetch_files_at(&self, commit: Oid) -> Result<Committed<'_>> {
+        if let Some(remote) = self.repo.default_remote().filter(|_| !self.repo.has_commit(commit)) {
+            self.repo.fetch_commit(&remote, commit)?;
+        }
+        Ok(self.files_at(Some(commit)))
+    }
+
     pub fn files_at_head(&self) -> Result<Committed<'_>> {
         Ok(self.files_at(self.repo.head()?))
     }

@@ -390,6 +390,9 @@ fn the_same_change_to_many_articles_is_shown_once() {
     Plan: 3 to update, 1 to publish.
     Next: byline apply
     ");
-    assert_eq!(blog.byline("plan --format markdown").stdout.matches("+Thanks for sharing.").count(), 2);
+    assert_eq!(
+        blog.byline("plan --format markdown").stdout.matches("! Thanks for [-reading-]{+sharing+}.").count(),
+        2
+    );
     blog.apply();
 }

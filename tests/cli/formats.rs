@@ -53,10 +53,10 @@ fn markdown_has_a_table_and_folded_diffs() {
     exit 1
     ### Plan: 1 to update, 1 to publish, 1 blocked by errors
 
-    | Article | Action | State | Take note |
-    |---|---|---|---|
-    | <code>articles/knots.md</code> | update | published |  |
-    | <code>articles/new.md</code> | create | to be published | Cannot be undone: the API cannot delete an article; only the website can. Cannot be undone: publishing notifies followers and fixes the address and the date. |
+    | Article | Author | Action | State | Take note |
+    |---|---|---|---|---|
+    | <a href="[server]/writer/knots-79b9">knots</a><br><code>articles/knots.md</code> | writer | update | published |  |
+    | New<br><code>articles/new.md</code> | writer | create | to be published | Cannot be undone: the API cannot delete an article; only the website can. Cannot be undone: publishing notifies followers and fixes the address and the date. |
 
     <details open><summary>Problems</summary>
 
@@ -75,9 +75,7 @@ fn markdown_has_a_table_and_folded_diffs() {
     <details><summary><code>articles/knots.md</code></summary>
 
     ```diff
-    @@ -1 +1 @@
-    -Tie it.
-    +Tie it well.
+    ! Tie it{+ well+}.
     ```
 
     </details>
@@ -85,10 +83,9 @@ fn markdown_has_a_table_and_folded_diffs() {
     <details><summary><code>articles/new.md</code></summary>
 
     ```diff
-    +title: "New"
-    +published: true
-    @@ -0,0 +1 @@
-    +Fresh.
+    + title: "New"
+    + published: true
+    + Fresh.
     ```
 
     </details>

@@ -3,7 +3,6 @@
 
 use std::{
     fs,
-    process::Command,
     sync::{Arc, OnceLock},
 };
 
@@ -33,10 +32,6 @@ fn planned(blog: Blog, names: &[&str]) -> Blog {
     commit_text(&blog, names, "Second.");
     blog.byline("plan --out .git/saved.plan").exits(0);
     blog
-}
-
-fn signal(name: &str, process: u32) {
-    Output::of(Command::new("sh").args(["-c", &format!("kill -{name} {process}")])).exits(0);
 }
 
 /// Applies the saved plan, and calls `hook` with its process id at one of its requests.

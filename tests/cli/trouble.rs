@@ -89,6 +89,11 @@ pub fn run_while(command: &mut Command, meanwhile: impl FnOnce(u32)) -> Output {
     Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
+#[cfg(unix)]
+pub fn signal(name: &str, process: u32) {
+    Output::of(Command::new("sh").args(["-c", &format!("kill -{name} {process}")])).exits(0);
+}
+
 /// A bare repository with `blog`'s commits, which becomes its `origin`.
 pub fn origin_of(blog: &Blog) -> Blog {
     let origin = blog.clone_to("origin.git", "--bare");

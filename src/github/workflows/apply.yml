@@ -17,8 +17,9 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: write # the snapshots, on the ledger's branch
+      pull-requests: write # the addresses, in the merged pull request's comment
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: $ACTION
         with:
           mode: apply

@@ -16,7 +16,7 @@ jobs:
       contents: read
       pull-requests: write # the comment
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - uses: $ACTION
         with:
           mode: plan

@@ -2,6 +2,7 @@
 name: byline pull
 
 on:
+  # In a public repository, GitHub turns this off after 60 days without activity.
   schedule:
     - cron: "17 5 * * *"
   workflow_dispatch:
@@ -19,7 +20,7 @@ jobs:
       contents: write # the pull request's branch
       pull-requests: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           ref: $BRANCH
       - uses: $ACTION

@@ -25,6 +25,7 @@ pub(crate) use self::{
     images::Consent,
     links::{meanings, public_from},
     refresh::Refresh,
+    team::{has_other_authors, keyless_authors},
 };
 use self::{team::Foreign, urls::Mending};
 use super::{apply::FileEdit, join, session::Session};

@@ -1,13 +1,17 @@
 //! Gathers what it takes to tell which article each file is, and what a plan has to say about the rest.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+};
 
 use super::{State, refresh::Refresh};
 use crate::{
     Problem, Result,
     content::{ArticleId, Live},
+    git::Oid,
     ledger::{BaseRecord, Folder},
-    plan::{Identity, Known, Note, identify, is_in_place, second_copies},
+    plan::{Abandoned, Identity, Known, Note, identify, is_in_place, second_copies},
     source::{Document, Selection},
     text::shell_word,
 };
@@ -90,6 +94,29 @@ impl State<'_> {
             }
         }
         Ok(missing)
+    }
+
+    /// The published articles whose files have been deleted since `commit`. A shallow clone has no other way to know.
+    pub(super) fn abandoned_since(&mut self, commit: Oid) -> Result<Vec<Abandoned>> {
+        let (workspace, managed) = (&self.session.workspace, self.managed_ids());
+        // Without the commit, every file that is gone counts.
+        let mut before = LazyCell::new(|| workspace.fetch_files_at(commit).ok());
+        let mut deleted = Vec::new();
+        for base in self.bases.values().filter(|base| !managed.contains(&base.id())) {
+            let path = &base.origin.path;
+            let was_there =
+                before.as_mut().map_or(Ok(true), |files| files.blob(path).map(|blob| blob.is_some()))?;
+            if was_there && !workspace.project.exists(path) {
+                deleted.push(base);
+            }
+        }
+        self.refresh.find(deleted.iter().map(|base| base.id()))?;
+        let abandoned = |base: &BaseRecord| {
+            let live = &self.listing().get(base.id()).filter(|live| live.meta.published)?.meta;
+            let (path, author) = (base.origin.path.clone(), base.origin.account.username.clone());
+            Some(Abandoned { path, author, public: live.is_public(self.session.now()).then(|| live.clone()) })
+        };
+        Ok(deleted.into_iter().filter_map(abandoned).collect())
     }
 
     /// Whether this clone made the base, from a file that the branch it was made on does not have either.

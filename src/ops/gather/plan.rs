@@ -44,6 +44,8 @@ impl State<'_> {
             self.mend_all()?;
         }
         let (only, overwrite) = (Selection::new(&options.only), Selection::new(&options.overwrite));
+        let abandoned =
+            options.since.map(|since| self.abandoned_since(since)).transpose()?.unwrap_or_default();
         let mut changed = self.choose_bases(&only)?;
         changed.extend(&self.clears_series);
         let config = &self.session.workspace.project.config.check;
@@ -86,7 +88,7 @@ impl State<'_> {
                 }
             }
         }
-        let mut plan = planner.plan;
+        let mut plan = Plan { abandoned, ..planner.plan };
         if let Some(since) = options.since {
             self.excuse_untouched(&mut plan, since)?;
         }
@@ -176,11 +178,7 @@ impl State<'_> {
         if !plan.changes.iter().any(blocks) {
             return Ok(());
         }
-        let workspace = &self.session.workspace;
-        if let Some(remote) = workspace.repo.default_remote().filter(|_| !workspace.repo.has_commit(commit)) {
-            workspace.repo.fetch_commit(&remote, commit)?;
-        }
-        let mut before = workspace.files_at(Some(commit));
+        let mut before = self.session.workspace.fetch_files_at(commit)?;
         for change in std::mem::take(&mut plan.changes) {
             match (change.drift().filter(|drift| drift.blocks()), self.tracked_at(&change.path)) {
                 (Some(drift), Some(Tracked { file, .. })) if before.has_unchanged(file)? => {

@@ -1,17 +1,20 @@
 //! One repository for several accounts: whose file is whose, and the organization that new articles join.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use super::State;
 use crate::{
-    Problem,
-    content::{ArticleId, Key, Part, Value},
+    Problem, Result,
+    content::{Account, ArticleId, Key, Part, Value},
+    git::Oid,
     ledger::BaseRecord,
+    ops::Seat,
     plan::{Identity, Note},
-    source::{Handle, Selection, Source},
+    source::{Handle, Selection, Source, Workspace},
     text::shell_word,
 };
 
@@ -36,8 +39,9 @@ impl State<'_> {
             return;
         }
         let account = self.listing().account().clone();
-        let is_foreign = |file: &mut Arc<Source>| {
-            file.author.as_ref().is_some_and(|author| !author.eq_ignore_ascii_case(&account.username))
+        let is_foreign = |file: &mut Arc<Source>| match file.author {
+            Some(_) => other_author(file, &[&account]).is_some(),
+            None => self.session.seat == Seat::Later,
         };
         let files: Vec<_> = self.loaded.articles.extract_if(.., is_foreign).collect();
         let bases = self.foreign_bases.values().chain(self.bases.values()).filter(|_| !files.is_empty());
@@ -47,17 +51,20 @@ impl State<'_> {
                 Some(id) => self.bases.get(&id).or(self.foreign_bases.get(&id)),
                 None => by_path.get(&*file.path).copied(),
             };
-            let author = file.author.clone().unwrap_or_default();
+            let author = file.author.clone().unwrap_or_else(|| "the owner of the first key".to_owned());
             let listed = file.id.filter(|&id| self.listing().get(id).is_some());
             match listed.or(base.filter(|base| base.origin.account.id == account.id).map(BaseRecord::id)) {
                 // Skipped here and refused under the other key, the file would never be applied again.
-                Some(id) => self.loaded.problems.push(misattributed(&file, id, &author, &account.username)),
-                None => self.foreign.push(Foreign { path: file.path.clone(), author, base: base.cloned() }),
+                Some(id) if file.author.is_some() => {
+                    self.loaded.problems.push(misattributed(&file, id, &author, &account.username))
+                }
+                _ => self.foreign.push(Foreign { path: file.path.clone(), author, base: base.cloned() }),
             }
         }
         self.foreign.sort_by(|a, b| a.path.cmp(&b.path));
-        self.names_authors =
-            !self.foreign.is_empty() || self.loaded.articles.iter().any(|file| file.author.is_some());
+        self.names_authors = self.session.seat != Seat::Alone
+            || !self.foreign.is_empty()
+            || self.loaded.articles.iter().any(|file| file.author.is_some());
     }
 
     pub fn foreign_at(&self, path: &str) -> Option<&Foreign> {
@@ -73,6 +80,8 @@ impl State<'_> {
         let authors: BTreeSet<_> = self.skipped(only).map(|file| file.author.to_lowercase()).collect();
         let files = match self.skipped(only).count() {
             0 => return None,
+            // The other keys take them, and `keyless_authors` reports what is left.
+            _ if self.session.seat != Seat::Alone => return None,
             1 => "1 file".to_owned(),
             files => format!("{files} files"),
         };
@@ -121,6 +130,43 @@ impl State<'_> {
         let base = identity.id().and_then(|id| self.bases.get(&id));
         (matches!(identity, Identity::New) || base.is_some_and(has_joined)).then_some(default)
     }
+}
+
+fn other_author<'f>(file: &'f Source, accounts: &[&Account]) -> Option<&'f str> {
+    let is_among =
+        |author: &str| accounts.iter().any(|account| author.eq_ignore_ascii_case(&account.username));
+    file.author.as_deref().filter(|author| !is_among(author))
+}
+
+pub(crate) fn has_other_authors(workspace: &Workspace, account: &Account) -> Result<bool> {
+    Ok(workspace.project.load()?.articles.iter().any(|file| other_author(file, &[account]).is_some()))
+}
+
+/// A warning for each author who has files and none of `accounts`. Files that are as they were at `since` do not count.
+pub(crate) fn keyless_authors(
+    workspace: &Workspace,
+    accounts: &[&Account],
+    since: Option<Oid>,
+) -> Result<Vec<Problem>> {
+    let (loaded, mut by_author) = (workspace.project.load()?, BTreeMap::<_, Vec<_>>::new());
+    let mut before = LazyCell::new(|| workspace.fetch_files_at(since?).ok());
+    for file in &loaded.articles {
+        let Some(author) = other_author(file, accounts) else { continue };
+        let earlier = before.as_mut().map(|before| before.text(&file.path)).transpose()?.flatten();
+        if earlier.as_deref() != Some(file.text()) {
+            by_author.entry(author.to_lowercase()).or_default().push(file);
+        }
+    }
+    let warning = |(author, files): (String, Vec<&Arc<Source>>)| {
+        let skipped = match files.len() - 1 {
+            0 => "this file is".to_owned(),
+            more => format!("this file and {more} more are"),
+        };
+        let message = format!("no working key belongs to {author}, so {skipped} skipped");
+        let hint = "Correct the name, or add that account's key to `api-key`.";
+        files[0].problem_at(Source::AUTHOR_KEY, Problem::warning("author", message, hint))
+    };
+    Ok(by_author.into_iter().map(warning).collect())
 }
 
 fn misattributed(file: &Source, id: ArticleId, author: &str, owner: &str) -> Problem {

@@ -65,6 +65,11 @@ impl Diff {
     pub fn for_terminal(&self, width: usize, colour: bool) -> String {
         terminal::render(&self.rows.rows, width, colour)
     }
+
+    /// The same without colour, for a `diff` code block: the sign comes first, and is `!` for an edited line.
+    pub fn for_code_block(&self, width: usize) -> String {
+        terminal::render_for_code_block(&self.rows.rows, width)
+    }
 }
 
 fn unified(changes: &[Hunk], old: &[&str], new: &[&str]) -> String {

@@ -50,6 +50,17 @@ pub(crate) fn render(rows: &[Row], width: usize, colour: bool) -> String {
     out
 }
 
+pub(crate) fn render_for_code_block(rows: &[Row], width: usize) -> String {
+    let mut out = String::new();
+    for row in rows {
+        let sign = sign(&row.content).0.replace('~', "!");
+        for line in wrap(&cells(&row.content, width, false), width) {
+            out += &format!("{sign} {}\n", String::from_iter(line.iter().map(|cell| cell.0)));
+        }
+    }
+    out
+}
+
 fn push_styled(out: &mut String, style: Style, text: &str) {
     // Writing to a String cannot fail.
     let _ = write!(out, "{style}{text}{style:#}");

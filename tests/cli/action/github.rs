@@ -33,6 +33,8 @@ pub struct Stored {
     /// All on pull request 1. A comment's id is its index, and so is a pull request's number.
     pub comments: Vec<Value>,
     pub pulls: Vec<Value>,
+    /// The commit that merged pull request 1.
+    pub merged: String,
     /// By path.
     pub downloads: HashMap<String, Vec<u8>>,
     pub api_requests: usize,
@@ -108,6 +110,10 @@ async fn answer(
         ("GET", ["issues", "1", "comments"]) => page(stored.comments.iter().collect()),
         ("POST", ["issues", "1", "comments"]) => stored.comment(login, text),
         ("PATCH", ["issues", "comments", id]) => patch(&mut stored.comments, id, &body),
+        ("GET", ["commits", commit, "pulls"]) => {
+            let merged_at = (*commit == stored.merged).then_some("2026-01-01T00:00:00Z");
+            json!([{ "number": 1, "merged_at": merged_at }])
+        }
         ("GET", ["pulls"]) => {
             let is_asked_for = |pull: &&Value| {
                 pull["state"] == query["state"]

@@ -3,6 +3,7 @@
 
 mod github;
 mod runner;
+mod team;
 
 use byline::testing::sandbox::KEY;
 use insta::assert_snapshot;
@@ -40,39 +41,37 @@ fn an_article_goes_from_a_pull_request_to_dev_and_a_browser_edit_comes_back() {
     let (hosted, id) = hosted();
     let Hosted { blog, origin, github, .. } = &hosted;
     for _ in 0..130 {
-        github.stored().comment("reader", "<!-- byline plan / -->\nPasted.");
+        github.stored().comment("reader", "<!-- byline plan / account 1 -->\nPasted.");
     }
-    github.stored().comment("coverage[bot]", "> <!-- byline plan / -->\nQuoted.");
+    github.stored().comment("coverage[bot]", "> <!-- byline plan / account 1 -->\nQuoted.");
     let theirs = github.stored().comments.clone();
 
     push_edit(blog, "topic", "Tie it.", "Tie it fast.");
     hosted.on_pull_request("topic", REPOSITORY).run_workflow("plan").exits(0);
-    assert!(body(&github.stored().comments[131]).contains("+Tie it fast."));
+    assert!(body(&github.stored().comments[131]).contains("! Tie it{+ fast+}."));
     push_edit(blog, "topic", "fast", "well");
     let job = hosted.on_pull_request("topic", REPOSITORY);
     job.run_workflow("plan").exits(0);
     let comments = github.stored().comments.clone();
     assert_eq!((comments.len(), &comments[..131]), (132, &theirs[..]));
-    assert_snapshot!(body(&comments[131]).replace(origin.git("rev-parse topic").trim(), "[commit]"), @"
-    <!-- byline plan / -->
+    assert_snapshot!(body(&comments[131]).replace(origin.git("rev-parse topic").trim(), "[commit]").replace(&blog.url(), "[server]"), @r#"
+    <!-- byline plan / account 1 -->
     ### Plan: 1 to update
 
-    | Article | Action | State | Take note |
-    |---|---|---|---|
-    | <code>articles/knots.md</code> | update | published |  |
+    | Article | Author | Action | State | Take note |
+    |---|---|---|---|---|
+    | <a href="[server]/writer/knots-79b9">knots</a><br><code>articles/knots.md</code> | writer | update | published |  |
 
     <details><summary><code>articles/knots.md</code></summary>
 
     ```diff
-    @@ -1 +1 @@
-    -Tie it.
-    +Tie it well.
+    ! Tie it{+ well+}.
     ```
 
     </details>
 
     Planned by byline for [commit].
-    ");
+    "#);
     assert_eq!(job.temp.read("changes"), "true");
     job.run("apply").exits(1).says("does not run for a pull request");
     assert!(blog.writes().is_empty());
@@ -92,7 +91,7 @@ fn an_article_goes_from_a_pull_request_to_dev_and_a_browser_edit_comes_back() {
     blog.replace_in_browser(id, "tight", "twice");
     hosted.on_main().run_workflow("pull").exits(0).says("updated /pull/0");
     let [pull] = github.stored().pulls.clone().try_into().unwrap();
-    assert!(pull["base"] == "main" && body(&pull).contains("+Tie it twice."), "{pull}");
+    assert!(pull["base"] == "main" && body(&pull).contains("! Tie it [-well-]{+twice+}."), "{pull}");
     assert_eq!(origin.git("diff --name-only main byline-pull").trim(), KNOTS);
 
     origin.git("update-ref refs/heads/main byline-pull");
@@ -108,14 +107,15 @@ fn a_fork_is_planned_offline_against_the_ledger_branch_and_posts_nothing() {
     push_edit(&hosted.blog, "main", "Tie it.", "Tie it well.");
     hosted.on_main().run("apply").exits(0);
     push_edit(&hosted.blog, "topic", "well", "twice");
-    let asked = hosted.blog.site.requests().len();
+    let requests = || (hosted.blog.site.requests().len(), hosted.github.stored().api_requests);
+    let asked = requests();
 
     let job = hosted.on_pull_request("topic", "stranger/blog");
     job.run_with(&[("mode", "check"), ("github-token", READ_ONLY_TOKEN)]).exits(0);
     job.run_with(&[("mode", "plan"), ("github-token", READ_ONLY_TOKEN)]).exits(0);
     let summary = job.temp.read("summary");
-    assert!(summary.contains("Not live") && summary.contains("-Tie it well.\n+Tie it twice."), "{summary}");
-    assert_eq!((hosted.blog.site.requests().len(), hosted.github.stored().api_requests), (asked, 0));
+    assert!(summary.contains("Not live") && summary.contains("! Tie it [-well-]{+twice+}."), "{summary}");
+    assert_eq!(requests(), asked);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_token_that_cannot_comment_fails_only_a_job_that_has_the_key() {
 #[test]
 fn a_personal_token_keeps_its_own_comment_and_comments_only_once_an_article_changes() {
     let (hosted, _) = hosted();
-    let pasted = hosted.github.stored().comment("reader", "<!-- byline plan / -->");
+    let pasted = hosted.github.stored().comment("reader", "<!-- byline plan / account 1 -->");
     let comments_after = |from, to| {
         push_edit(&hosted.blog, "topic", from, to);
         let inputs = [("mode", "plan"), ("api-key", KEY), ("github-token", PERSONAL_TOKEN)];
@@ -251,7 +251,7 @@ fn init_writes_workflows_for_this_branch_and_folder_and_replaces_none() {
     note: the workflows cannot run until you replace the placeholder __REPLACE_WITH_OWNER__/byline@v0.1.0 with the Action's location; --action sets it
     note: add the repository secret DEVTO_API_KEY; from then on, every push to trunk is applied
     note: under Settings, Actions, General, allow GitHub Actions to create pull requests
-    note: the byline-ledger branch will hold your drafts and their addresses; in a public repository, they are public
+    note: the byline-ledger branch will hold your drafts; in a public repository, they are public
     Connected to [server] as writer.
     Next: byline import
     ");

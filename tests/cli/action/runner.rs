@@ -1,6 +1,11 @@
 //! Runs the steps of `action.yml` as GitHub's runner would, in the checkout that actions/checkout leaves.
 
-use std::{cell::Cell, collections::HashMap, env, fs};
+use std::{
+    cell::Cell,
+    collections::HashMap,
+    env, fs,
+    sync::{Arc, OnceLock},
+};
 
 use byline::testing::sandbox::KEY;
 use regex::{Captures, Regex};
@@ -9,7 +14,7 @@ use serde_json::{Value, json};
 use super::github::{GitHub, REPOSITORY, TOKEN};
 use crate::{
     blog::{Blog, Output},
-    trouble::{job, origin_of, script},
+    trouble::{job, origin_of, run_while, script},
 };
 
 const ACTION_PATH: &str = env!("CARGO_MANIFEST_DIR");
@@ -29,6 +34,8 @@ pub struct Job<'h> {
     pub checkout: Blog,
     /// The runner's own files. Programs in its `bin` come first on the path.
     pub temp: Blog,
+    /// The process of the first step that runs byline. To cancel the job, the runner signals that one alone.
+    pub process: Arc<OnceLock<u32>>,
 }
 
 impl Hosted {
@@ -71,7 +78,12 @@ impl Hosted {
         temp.write("event.json", event.to_string());
         // No test may start a real build.
         script(&temp, "bin/cargo", "exit 1");
-        Job { hosted: self, checkout: job(&self.origin, &format!("job-{number}"), revision), temp }
+        Job {
+            hosted: self,
+            checkout: job(&self.origin, &format!("job-{number}"), revision),
+            temp,
+            process: Arc::default(),
+        }
     }
 }
 
@@ -131,7 +143,11 @@ impl Job<'_> {
         assert!(step["shell"] == "bash" && !run.contains("${{"), "{step}");
         self.temp.write("output", "");
         let mut bash = self.checkout.program("bash");
-        bash.args(["--noprofile", "--norc", "-eo", "pipefail", "-c", run]).env_remove("DEVTO_API_KEY");
+        // From a file, as on the runner. With `-c`, bash would give its process to the last command unasked.
+        self.temp.write("step.sh", run);
+        bash.args(["--noprofile", "--norc", "-eo", "pipefail"])
+            .arg(temp.join("step.sh"))
+            .env_remove("DEVTO_API_KEY");
         bash.current_dir(self.checkout.dir.join(expand(&step["working-directory"], context)));
         bash.envs([
             ("CI", "true"),
@@ -149,7 +165,11 @@ impl Job<'_> {
         bash.envs(
             step["env"].as_object().unwrap().iter().map(|(name, value)| (name, expand(value, context))),
         );
-        let output = Output::of(&mut bash);
+        let output = run_while(&mut bash, |process| {
+            if step["id"] == "run" {
+                self.process.get_or_init(|| process);
+            }
+        });
         for (name, value) in self.temp.read("output").lines().filter_map(|line| line.split_once('=')) {
             context
                 .insert(format!("steps.{}.outputs.{name}", step["id"].as_str().unwrap()), value.to_owned());
