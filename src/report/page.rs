@@ -151,13 +151,7 @@ mod tests {
         let page = Markdown {
             heading: Inline::text("Plan"),
             columns: &["A", "B"],
-            rows: vec![
-                vec![
-                    Inline::code(text).above(&Inline::link(text, "https://dev.to/a")),
-                    Inline::text(text)
-                ];
-                copies
-            ],
+            rows: vec![vec![Inline::code(text), Inline::text(text)]; copies],
             sections: vec![section; copies],
             ..Markdown::default()
         };
@@ -184,6 +178,11 @@ mod tests {
             text in r"(`{1,5}|`{300}|~~~|\n|\r|\||\\| |</details>|<img>|<!--|\[a\]\(b\)|\*a\*|_a_|&lt;|# ){1,12}"
         ) {
             prop_assert_eq!(structure(&page(&text, 2)), structure(&page("plain", 2)));
+            let linked = |text| {
+                let rows = vec![vec![Inline::link(text, "https://dev.to/a")]];
+                structure(&Markdown { columns: &["A"], rows, ..Markdown::default() }.render())
+            };
+            prop_assert_eq!(linked(&text), linked("plain"));
         }
     }
 
