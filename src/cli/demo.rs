@@ -42,7 +42,7 @@ const BROWSER_EDIT: (&str, &str) = ("it is gone", "it is gone for good");
 const POST: &str = "A bowline makes a loop that holds.\n\n![A bowline](bowline.gif)\n";
 /// One white pixel.
 const PICTURE: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\xff\xff\xff\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
-/// Keeps the user's name and signing key out of the demo's commits.
+
 struct Scene {
     title: &'static str,
     narration: &'static str,

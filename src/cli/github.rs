@@ -50,7 +50,7 @@ fn plan(context: &Context, job: &Job, out: Option<&Path>, allow_bulk: bool) -> R
         (Scope::Everyone, Combined::of(State::take(&session, None)?.plan(&options)?))
     } else {
         let team = Team::connect(context)?;
-        let scope = team.scope();
+        let scope = team.scope()?;
         let planned = team.gather(since, |session, _| {
             let mut state = State::take(session, None)?;
             let plan = state.plan(&options)?;
@@ -101,7 +101,7 @@ fn apply(context: &Context, plan_file: Option<&Path>, allow_bulk: bool) -> Resul
     }
     // Once for all keys: a second handler would take the first signal for a repeated one.
     context.catch_interrupts();
-    let scope = team.scope();
+    let scope = team.scope()?;
     let applied = team.gather(None, |session, account| {
         let is_theirs = |plan: &&SavedPlan| plan.steps().account.id == account.id;
         let saved = match saved.as_ref().map(|plans| plans.iter().find(is_theirs)) {
@@ -132,11 +132,8 @@ fn apply(context: &Context, plan_file: Option<&Path>, allow_bulk: bool) -> Resul
 
 fn pull(context: &Context) -> Result<Exit> {
     let options = PullOptions { skip_drafts: !switch(context, "drafts")?, ..PullOptions::default() };
-    let (api, workspace, team) = (api(context)?, context.workspace()?, Team::connect(context)?);
-    let scope = match team.scope() {
-        Scope::One(account) if !ops::has_other_authors(&workspace, &account)? => Scope::Everyone,
-        scope => scope,
-    };
+    let (api, team) = (api(context)?, Team::connect(context)?);
+    let scope = team.scope()?;
     let pulled = team.gather(None, |session, _| ops::pull(session, &options).map(Some))?;
     let exit = publish(context, &pulled);
     if let Some(news) = github::propose(&api, &context.workspace()?, &scope, &pulled)? {

@@ -64,11 +64,16 @@ impl<'c> Team<'c> {
         self.members.iter().map(|member| &member.account)
     }
 
-    pub(super) fn scope(&self) -> Scope {
-        match &self.members[..] {
-            [only] if !self.has_several => Scope::One(only.account.clone()),
+    /// A lone key among files of other authors is taken for one job of several.
+    pub(super) fn scope(&self) -> Result<Scope> {
+        Ok(match &self.members[..] {
+            [Member { account, seat: Seat::Alone, .. }]
+                if ops::has_other_authors(&self.context.workspace()?, account)? =>
+            {
+                Scope::One(account.clone())
+            }
             _ => Scope::Everyone,
-        }
+        })
     }
 
     /// Does `work` with one key after another, and fails only if no key has anything to report.
@@ -80,8 +85,14 @@ impl<'c> Team<'c> {
     ) -> Result<Combined<R>> {
         let Self { context, members, has_several, mut failures } = self;
         let accounts = Vec::from_iter(members.iter().map(|member| &member.account));
+        let has_first = members.iter().any(|member| member.seat == Seat::First);
         let warnings = match has_several {
-            true => ops::keyless_authors(&context.workspace()?, &accounts, since)?,
+            true => ops::keyless_authors(
+                &Session::offline(context.workspace()?, context.host()?),
+                &accounts,
+                has_first,
+                since,
+            )?,
             false => Vec::new(),
         };
         let mut joined: Option<R> = None;

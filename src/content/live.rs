@@ -60,6 +60,15 @@ impl Metadata {
         self.url.contains("-temp-slug-")
     }
 
+    /// Whether its address has no word that `title` lacks. An address keeps the words of an earlier title.
+    pub fn has_address_from(&self, title: &str) -> bool {
+        let slug = self.url.rsplit('/').next().unwrap_or_default();
+        let slug = slug.split_once("-temp-slug-").map_or(slug, |(start, _)| start);
+        let (words, _random) = slug.rsplit_once('-').unwrap_or_default();
+        let title = deunicode::deunicode(title).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        words.split(['-', '_']).all(|word| title.contains(word))
+    }
+
     /// Whether anyone can read it now, as opposed to a draft or a scheduled post.
     pub fn is_public(&self, now: Timestamp) -> bool {
         self.published && self.published_at.is_none_or(|time| time <= now)

@@ -73,7 +73,9 @@ pub(crate) fn post_run(
         number: u64,
         merged_at: Option<String>,
     }
-    let has_news = applied.report.writes.iter().any(|write| write.outcome != Outcome::AlreadyDone);
+    let Combined { report: run, failures, .. } = applied;
+    let has_written = run.writes.iter().any(|write| write.outcome != Outcome::AlreadyDone);
+    let has_news = has_written || !run.blocked.is_empty() || !failures.is_empty();
     let Some(head) = workspace.repo.head()?.filter(|_| has_news) else { return Ok(()) };
     let is_merged = |request: &Request| request.merged_at.is_some();
     let Some(request) = api.find(&format!("commits/{head}/pulls"), &[], is_merged)? else { return Ok(()) };

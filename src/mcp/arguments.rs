@@ -203,7 +203,7 @@ impl OtherFields {
         ];
         let read = |(key, node): (Key, Node)| match key.read(&node) {
             Ok(Value::Empty) if key == Key::Title => {
-                Err(Error::new("an article needs a title").hint("Omit `title` to keep it."))
+                Err(Error::new("an article needs a title").hint("Give one in `title`."))
             }
             Ok(value) => Ok((key, value)),
             Err(misread) => Err(Error::new(format!("`{key}` {}", misread.0)).hint(misread.1)),

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{
     arguments::{Order, Search},
+    lock,
     reading::{Summary, series, summary},
     tools::{Call, Reply},
 };
@@ -76,7 +77,9 @@ pub(crate) fn list_articles(call: &Call) -> Result<Reply> {
             passages: body.map(|body| passages(&body, &words)).unwrap_or_default(),
         }
     };
-    let articles = found.chunks(size).nth(page - 1).unwrap_or_default().iter().map(row).collect();
+    let shown = found.chunks(size).nth(page - 1).unwrap_or_default();
+    shown.iter().for_each(|live| lock(&call.engine.known).listed(live));
+    let articles = shown.iter().map(row).collect();
     let next_page = (page.saturating_mul(size) < found.len()).then(|| page + 1);
     let project = session.workspace.project.root.display().to_string();
     Ok(Reply::of(&ArticleList { articles, total: found.len(), next_page, project }))

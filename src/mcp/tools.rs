@@ -220,8 +220,13 @@ impl Call<'_> {
         if let Some(unknown) = self.arguments.keys().find(|name| !known.contains(&name.as_str())) {
             return Err(invalid(format!("there is no argument `{unknown}`")));
         }
-        // Some hosts send null for each argument that is not used.
-        let given = self.arguments.iter().filter(|(_, value)| !value.is_null());
+        // Some hosts send null or an empty text for each argument that is not used.
+        let required = schema.get("required").and_then(Json::as_array).map_or(&[][..], Vec::as_slice);
+        let is_unused = |name: &str, value: &Json| {
+            let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+            value.is_null() || (is_blank && !required.iter().any(|required| required == name))
+        };
+        let given = self.arguments.iter().filter(|(name, value)| !is_unused(name, value));
         T::deserialize(&JsonObject::from_iter(given.map(|(name, value)| (name.clone(), value.clone()))))
             .map_err(|cause| invalid(format!("the arguments do not fit: {cause}")))
     }

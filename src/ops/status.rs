@@ -41,6 +41,8 @@ pub struct Listed {
     pub state: Visibility,
     pub sync: Standing,
     pub url: Option<String>,
+    #[serde(skip)]
+    pub has_address_from_title: bool,
     #[schemars(with = "Option<String>")]
     pub published_at: Option<Timestamp>,
     #[serde(flatten)]
@@ -170,6 +172,7 @@ impl State<'_> {
             state,
             sync,
             url: shown.map(Metadata::link),
+            has_address_from_title: meta.is_some_and(|meta| meta.has_address_from(&meta.title)),
             published_at: meta.and_then(|meta| meta.published_at),
             stats: meta.map(|meta| self.listing().stats(meta.id)).unwrap_or_default(),
         }

@@ -28,10 +28,10 @@ impl Redact for Plan {
             if change.quotes_draft {
                 withhold(&mut change.difference);
             }
-            let is_retitled = |live: &Metadata| !is_public(live) && live.title != change.title;
-            if let Some((live, _)) = change.live.as_mut().filter(|(live, _)| is_retitled(live)) {
-                // An address is made of the title's words.
-                live.url.clear();
+            if let Some((live, _)) = change.live.as_mut().filter(|(live, _)| !is_public(live)) {
+                if !live.has_address_from(&change.title) {
+                    live.url.clear();
+                }
                 live.title.clone_from(&change.title);
             }
         }
@@ -48,7 +48,14 @@ impl Redact for Error {
 
 impl Redact for CheckReport {}
 
-impl Redact for Run {}
+impl Redact for Run {
+    fn redact(&mut self) {
+        // After a write, the title is the file's.
+        for write in &mut self.writes {
+            write.live.take_if(|live| !is_public(live) && !live.has_address_from(&live.title));
+        }
+    }
+}
 
 impl Redact for Pulled {
     fn redact(&mut self) {

@@ -148,12 +148,10 @@ impl Overview {
 
 impl Redact for Overview {
     fn redact(&mut self) {
-        for article in &mut self.articles {
+        for article in self.articles.iter_mut().filter(|article| article.state != Visibility::Published) {
             let came_from_file = matches!(article.sync, Standing::Unchanged | Standing::Update);
-            if article.state != Visibility::Published && !came_from_file {
-                // An address is made of the title's words.
-                (article.title, article.url) = (None, None);
-            }
+            article.title.take_if(|_| !came_from_file);
+            article.url.take_if(|_| !(came_from_file && article.has_address_from_title));
         }
     }
 }

@@ -75,7 +75,7 @@ fn an_article_deleted_on_the_server_is_not_created_again_until_forgotten() {
     exit 1
     error[identity]: DEV no longer lists article 1: it was deleted, or moved to another subforem
     --> articles/knots.md
-     = help: Open [server]/writer/knots-79b9-temp-slug-3904242/edit. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. If it is gone, delete the file, or run `byline forget articles/knots.md` to create it again.
+     = help: Look for it at [server]/dashboard. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. If it is gone, delete the file, or run `byline forget articles/knots.md` to create it again.
 
     Plan: 1 blocked by errors.
 

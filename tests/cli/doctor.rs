@@ -143,7 +143,7 @@ fn what_is_typed_into_its_draft_is_in_a_snapshot_and_a_retitled_one_is_left_alon
         assert!(blog.git("-C byline/doctor log -p --all").contains("A thought of my own."));
     }
 
-    blog.edit_in_browser(1, |editor| editor.title = "Mine now".into());
+    blog.edit_in_browser(1, |editor| editor.title += ": what it taught me");
     let mine = blog.stored(1);
     doctor();
     assert_eq!((blog.stored(1), blog.site.articles().len()), (mine, 2));

@@ -214,6 +214,22 @@ fn a_scheduled_post_counts_as_a_draft_and_a_published_one_does_not() {
 }
 
 #[test]
+fn a_title_that_only_dev_had_does_not_get_out_by_way_of_the_address() {
+    let blog = Blog::new();
+    let id = blog.live(serde_json::json!({ "title": "Embargoed launch", "body_markdown": "Tie it." }));
+    blog.write(KNOTS, article(&format!("title: Knots\nid: {id}"), "Tie it."));
+    blog.commit();
+    assert_discreet(&with("CI", &blog, &format!("apply --yes --overwrite {KNOTS}")).exits(0));
+    blog.byline("status").says("embargoed");
+    blog.replace(KNOTS, "Tie it.", "Tie it well.");
+    for args in ["status", "plan --format json", "plan --format markdown", "apply --yes --format markdown"] {
+        assert_discreet(&with("CI", &blog, args).exits(0));
+    }
+    blog.site.delete_in_browser(id);
+    assert_discreet(&with("CI", &blog, "plan --detailed-exitcode").exits(0).says("/dashboard"));
+}
+
+#[test]
 fn no_text_is_a_workflow_command() {
     let (blog, _) = Blog::with_pending_edit(Style::Rich);
     blog.replace(KNOTS, "Tie it well.", "::error::one\n  ::stop-commands::two\nand ##[error]three");

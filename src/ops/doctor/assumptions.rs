@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     Diagnosis, Verdict,
-    draft::{Draft, TITLE},
+    draft::{Draft, TITLE, TITLE_IN_FRONT_MATTER, TITLE_WITH_SYMBOLS},
     mends,
 };
 use crate::{
@@ -45,7 +45,7 @@ impl Diagnosis {
 
     fn check_front_matter(&mut self, draft: &mut Draft) -> Result<()> {
         let token = Token::new(Token::origin_of(0, TITLE), 1, &Content::default());
-        let (title, tags) = (format!("{TITLE}, in front matter"), TAGS.join(", "));
+        let (title, tags) = (TITLE_IN_FRONT_MATTER, TAGS.join(", "));
         let body = format!(
             "---\ntitle: {title}\npublished: false\ndescription: {DESCRIPTION}\ntags: {tags}\nseries: {SERIES}\n\
              canonical_url: {CANONICAL_URL}\ncover_image: {COVER}\n{}: {token}\n---\n\n{NOTICE}",
@@ -73,7 +73,7 @@ impl Diagnosis {
     }
 
     fn check_fields(&mut self, draft: &mut Draft) -> Result<()> {
-        let (title, body) = (format!("{TITLE} → ×2 — ✓"), format!("{NOTICE}\r\n\tSpaces and tabs.  \r\n\n"));
+        let (title, body) = (TITLE_WITH_SYMBOLS, format!("{NOTICE}\r\n\tSpaces and tabs.  \r\n\n"));
         let later = draft.reader.clock().now() + SignedDuration::from_hours(24 * 365);
         let later = Timestamp::from_second(later.as_second()).ok();
         let (receipt, live) = draft.save(json!({
@@ -86,7 +86,7 @@ impl Diagnosis {
         };
         self.assume("fields", "JSON sets the fields", with_time(&receipt, &live));
         self.assume("body", "text is stored byte for byte", [("white space", live.body_markdown == body)]);
-        let is_predicted = live.meta.title == stored_title(&title);
+        let is_predicted = live.meta.title == stored_title(title);
         self.assume("title", "a title loses some symbols", [("`→ × — ✓`", is_predicted)]);
         let is_readable = live.meta.cover_image.as_deref() == Some(COVER);
         self.assume("cover", "the proxy's address holds the original", [("cover_image", is_readable)]);

@@ -16,8 +16,10 @@ use crate::{
     text::Digest,
 };
 
-/// The start of every title that the draft has.
 pub(super) const TITLE: &str = "Scratch draft of byline doctor";
+/// The titles that the draft has for a moment, and keeps if a run is cut off.
+pub(super) const TITLE_IN_FRONT_MATTER: &str = "Scratch draft of byline doctor, in front matter";
+pub(super) const TITLE_WITH_SYMBOLS: &str = "Scratch draft of byline doctor → × — ✓";
 /// Reads in a row that may come back too late to vouch for a write.
 const SLOW_READS: usize = 4;
 
@@ -36,7 +38,11 @@ impl Live {
     /// It goes by its title, since whether a token lasts is one of the questions. Once someone has retitled or
     /// published it, it is theirs.
     pub fn is_doctors_draft(&self) -> bool {
-        !self.meta.published && self.meta.has_temporary_address() && self.meta.title.starts_with(TITLE)
+        // Which symbols a title keeps is another.
+        let words = self.meta.title.trim_end_matches(|c: char| !c.is_ascii_graphic());
+        !self.meta.published
+            && self.meta.has_temporary_address()
+            && [TITLE, TITLE_IN_FRONT_MATTER].contains(&words)
     }
 }
 

@@ -18,7 +18,8 @@ impl Diagnosis {
     pub(super) fn check_server(&mut self, reader: Result<Reader>) -> Option<(Reader, Listing)> {
         let reader = self.attempt("key", "there is no usable key", reader)?;
         self.add("key", Verdict::Ok, "found");
-        let account = self.attempt("account", "the server does not say whose key it is", reader.account())?;
+        let account =
+            self.attempt("account", "the key is refused, or the server does not answer", reader.account())?;
         self.add("account", Verdict::Ok, &account.username);
 
         let whole = Listing::open(&reader).and_then(|mut all| all.complete(&reader).map(|()| all));

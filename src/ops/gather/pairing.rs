@@ -25,10 +25,13 @@ impl State<'_> {
         let ledger = &self.refresh.ledger;
         let forgotten =
             ledger.articles().filter(|id| !self.bases.contains_key(id) && ledger.is_forgotten(*id)).collect();
+        let is_gone = |base: &&BaseRecord| !self.session.workspace.project.exists(&base.origin.path);
+        let foreign_without_file = Vec::from_iter(self.foreign_bases.values().filter(is_gone));
         let pair = |Refresh { listing, damage, .. }: &Refresh| {
             let known = Known {
                 bases: &self.bases,
                 foreign: &self.foreign_bases,
+                foreign_without_file: &foreign_without_file,
                 in_place: &in_place,
                 recorded_bodies: &recorded_bodies,
                 forgotten: &forgotten,

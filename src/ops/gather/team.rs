@@ -12,8 +12,8 @@ use crate::{
     content::{Account, ArticleId, Key, Part, Value},
     git::Oid,
     ledger::BaseRecord,
-    ops::Seat,
-    plan::{Identity, Note},
+    ops::{Seat, Session},
+    plan::{Abandoned, Identity, Note},
     source::{Handle, Selection, Source, Workspace},
     text::shell_word,
 };
@@ -142,31 +142,57 @@ pub(crate) fn has_other_authors(workspace: &Workspace, account: &Account) -> Res
     Ok(workspace.project.load()?.articles.iter().any(|file| other_author(file, &[account]).is_some()))
 }
 
-/// A warning for each author who has files and none of `accounts`. Files that are as they were at `since` do not count.
+/// A warning for each author who has files and none of `accounts`, and for each of their posts whose file was
+/// deleted `since`. Files that are as they were then do not count. Without `has_first`, the key on the first line,
+/// nobody takes the files that name no author.
 pub(crate) fn keyless_authors(
-    workspace: &Workspace,
+    Session { workspace, host, .. }: &Session,
     accounts: &[&Account],
+    has_first: bool,
     since: Option<Oid>,
 ) -> Result<Vec<Problem>> {
     let (loaded, mut by_author) = (workspace.project.load()?, BTreeMap::<_, Vec<_>>::new());
     let mut before = LazyCell::new(|| workspace.fetch_files_at(since?).ok());
+    let mut earlier = |path: &str| before.as_mut().map_or(Ok(None), |before| before.text(path));
     for file in &loaded.articles {
-        let Some(author) = other_author(file, accounts) else { continue };
-        let earlier = before.as_mut().map(|before| before.text(&file.path)).transpose()?.flatten();
-        if earlier.as_deref() != Some(file.text()) {
-            by_author.entry(author.to_lowercase()).or_default().push(file);
+        let is_keyless = other_author(file, accounts).is_some() || (file.author.is_none() && !has_first);
+        if is_keyless && earlier(&file.path)?.as_deref() != Some(file.text()) {
+            by_author.entry(file.author.as_deref().map(str::to_lowercase)).or_default().push(file);
         }
     }
-    let warning = |(author, files): (String, Vec<&Arc<Source>>)| {
+    let warning = |(author, files): (Option<String>, Vec<&Arc<Source>>)| {
         let skipped = match files.len() - 1 {
             0 => "this file is".to_owned(),
             more => format!("this file and {more} more are"),
         };
-        let message = format!("no working key belongs to {author}, so {skipped} skipped");
-        let hint = "Correct the name, or add that account's key to `api-key`.";
+        let (cause, hint) = match author {
+            Some(author) => (
+                format!("no working key belongs to {author}"),
+                "Correct the name, or add that account's key to `api-key`.",
+            ),
+            None => (
+                "the first line of `api-key` has no working key for files without an author".to_owned(),
+                "Set that secret, or add `devto_author`.",
+            ),
+        };
+        let message = format!("{cause}, so {skipped} skipped");
         files[0].problem_at(Source::AUTHOR_KEY, Problem::warning("author", message, hint))
     };
-    Ok(by_author.into_iter().map(warning).collect())
+    let mut warnings = Vec::from_iter(by_author.into_iter().map(warning));
+
+    let bases = since.map(|_| workspace.history_ledger(host)).transpose()?.map(|ledger| ledger.bases().0);
+    for BaseRecord { origin, agreement, .. } in bases.iter().flat_map(BTreeMap::values) {
+        let is_keyless = accounts.iter().all(|account| account.id != origin.account.id);
+        if is_keyless
+            && agreement.live.article.published
+            && !loaded.has(&origin.path)
+            && earlier(&origin.path)?.is_some()
+        {
+            let message = format!("the file is gone, and {}'s article stays on DEV", origin.account.username);
+            warnings.push(Problem::warning("author", message, Abandoned::REMEDY).in_file(&origin.path));
+        }
+    }
+    Ok(warnings)
 }
 
 fn misattributed(file: &Source, id: ArticleId, author: &str, owner: &str) -> Problem {

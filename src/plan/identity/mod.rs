@@ -25,6 +25,7 @@ use crate::{
     forem::Listing,
     ledger::{BaseRecord, Damage, Folder},
     source::Source,
+    text::Digest,
 };
 
 #[derive(Clone, Debug)]
@@ -50,6 +51,8 @@ pub(crate) struct Known<'a> {
     pub bases: &'a BTreeMap<ArticleId, BaseRecord>,
     /// The bases of the server's other accounts.
     pub foreign: &'a BTreeMap<ArticleId, BaseRecord>,
+    /// Those of them whose file is gone, and may have been renamed.
+    pub foreign_without_file: &'a [&'a BaseRecord],
     /// The files that are plainly the article recorded at their path, by position: see [`is_in_place`].
     pub in_place: &'a HashMap<usize, ArticleId>,
     /// For every other base, the bodies that its file has had.
@@ -247,6 +250,11 @@ impl<'a> Pairing<'a> {
         }
         let foreign: HashMap<&str, &BaseRecord> =
             known.foreign.values().map(|base| (&*base.origin.path, base)).collect();
+        let (mut foreign_by_name, mut foreign_by_text) = (HashMap::new(), HashMap::new());
+        for &base in known.foreign_without_file {
+            foreign_by_name.extend(Name::of_live(&base.agreement.live.article).map(|name| (name, base)));
+            foreign_by_text.insert(&base.agreement.file.text_sha256, base);
+        }
         // A record that cannot be read may be the only thing that ties a file to its article.
         let is_unclaimed =
             |damage: &&Damage| damage.folder.id().is_none_or(|id| !self.claims.contains_key(&id));
@@ -255,6 +263,8 @@ impl<'a> Pairing<'a> {
         for (position, file) in new.into_iter().map(|position| (position, &files[position])) {
             let of_another_account = foreign
                 .get(file.path.as_str())
+                .or_else(|| foreign_by_text.get(&Digest::of(file.text())))
+                .or_else(|| names(file).find_map(|name| foreign_by_name.get(&name)))
                 .map(|&base| refusals::not_listed(file, base.id(), Some(base), listing.account()));
             let new_twice = names(file).find_map(|name| {
                 let other = named[&name].iter().find(|&&path| path != file.path)?;

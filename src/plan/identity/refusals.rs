@@ -70,13 +70,18 @@ pub(crate) fn new_twice(file: &Source, other: &str, name: &Name) -> Problem {
 
 /// The API lists only the articles of the subforem that is asked, and so cannot tell the two apart.
 pub(crate) fn deleted_or_moved(file: &Source, base: &BaseRecord) -> Problem {
-    let (id, address) = (base.id(), base.agreement.live.article.link());
+    let (id, live) = (base.id(), &base.agreement.live.article);
+    // A draft gets another address when it is published, which may have happened on DEV.
+    let look = match live.is_public(base.origin.time) {
+        true => format!("Open {}", live.url),
+        false => format!("Look for it at {}/dashboard", base.origin.host),
+    };
     let message = format!("DEV no longer lists article {id}: it was deleted, or moved to another subforem");
     let remove_id = if file.id.is_some() { "remove the `id` and " } else { "" };
     let name =
         if base.origin.path == file.path { shell_word(&file.path).to_string() } else { id.to_string() };
     let hint = format!(
-        "Open {address}. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. \
+        "{look}. If it is there, it was moved: edit it on DEV, or move it back in DEV's editor. \
          If it is gone, delete the file, or {remove_id}run `byline forget {name}` to create it again."
     );
     file.problem_at("id", Problem::error(RULE, message, hint))

@@ -41,9 +41,9 @@ fn an_article_goes_from_a_pull_request_to_dev_and_a_browser_edit_comes_back() {
     let (hosted, id) = hosted();
     let Hosted { blog, origin, github, .. } = &hosted;
     for _ in 0..130 {
-        github.stored().comment("reader", "<!-- byline plan / account 1 -->\nPasted.");
+        github.stored().comment("reader", "<!-- byline plan / -->\nPasted.");
     }
-    github.stored().comment("coverage[bot]", "> <!-- byline plan / account 1 -->\nQuoted.");
+    github.stored().comment("coverage[bot]", "> <!-- byline plan / -->\nQuoted.");
     let theirs = github.stored().comments.clone();
 
     push_edit(blog, "topic", "Tie it.", "Tie it fast.");
@@ -55,7 +55,7 @@ fn an_article_goes_from_a_pull_request_to_dev_and_a_browser_edit_comes_back() {
     let comments = github.stored().comments.clone();
     assert_eq!((comments.len(), &comments[..131]), (132, &theirs[..]));
     assert_snapshot!(body(&comments[131]).replace(origin.git("rev-parse topic").trim(), "[commit]").replace(&blog.url(), "[server]"), @r#"
-    <!-- byline plan / account 1 -->
+    <!-- byline plan / -->
     ### Plan: 1 to update
 
     | Article | Author | Action | State | Take note |
@@ -131,7 +131,7 @@ fn a_token_that_cannot_comment_fails_only_a_job_that_has_the_key() {
 #[test]
 fn a_personal_token_keeps_its_own_comment_and_comments_only_once_an_article_changes() {
     let (hosted, _) = hosted();
-    let pasted = hosted.github.stored().comment("reader", "<!-- byline plan / account 1 -->");
+    let pasted = hosted.github.stored().comment("reader", "<!-- byline plan / -->");
     let comments_after = |from, to| {
         push_edit(&hosted.blog, "topic", from, to);
         let inputs = [("mode", "plan"), ("api-key", KEY), ("github-token", PERSONAL_TOKEN)];

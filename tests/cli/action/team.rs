@@ -321,7 +321,7 @@ fn a_drafts_title_and_text_on_dev_stay_out_of_the_comment() {
     hosted.push("topic");
     let log = hosted.plan_topic(&KEYS).exits(0).to_string();
     let comment = hosted.only_comment();
-    assert!(comment.contains("| D<br>") && comment.contains("stays scheduled"), "{comment}");
+    assert!(comment.contains(">D</a><br>") && comment.contains("stays scheduled"), "{comment}");
     assert!(!(log + &comment).to_lowercase().contains("embargoed"), "{comment}");
 }
 
@@ -360,8 +360,35 @@ fn a_secret_that_is_not_set_gives_its_files_to_no_other_key() {
     hosted.push("topic");
     hosted.plan_topic(&["", "", ""]).exits(0).says("not live");
     hosted.merge_topic();
-    hosted.on_main().run_as(&["", KEYS[1]], "apply").exits(0).says("no working key belongs to writer");
+    hosted
+        .on_main()
+        .run_as(&["", KEYS[1]], "apply")
+        .exits(0)
+        .says("no working key belongs to writer")
+        .says("no working key for files without an author");
     assert!(hosted.blog.writes().is_empty());
+}
+
+#[test]
+fn a_file_that_is_renamed_and_given_to_another_author_is_not_created_again() {
+    let hosted = team();
+    hosted.blog.git("mv articles/b.md articles/moved.md");
+    hosted.blog.replace("articles/moved.md", "devto_author: second\n", "");
+    hosted.push("main");
+    hosted.on_main().run_as(&KEYS, "apply").exits(1).says("It belongs to second");
+    assert!(hosted.blog.writes().is_empty());
+}
+
+#[test]
+fn a_deleted_file_is_reported_without_its_authors_key_and_so_is_a_key_that_fails_after_the_merge() {
+    let hosted = team();
+    hosted.blog.remove(FILES[2]);
+    hosted.blog.replace(FILES[1], "First.", "Second.");
+    hosted.push("topic");
+    hosted.plan_topic(&KEYS[..2]).exits(0).says("third's article stays on DEV");
+    hosted.merge_topic();
+    hosted.on_main().run_as(&ONE_REFUSED, "apply").exits(1);
+    assert!(hosted.only_comment().contains("Incomplete"), "{}", hosted.only_comment());
 }
 
 #[test]

@@ -115,7 +115,7 @@ fn an_omitted_or_null_field_is_kept_and_only_clear_removes_it() {
             assert_eq!(fields(&blog.stored(id)), expected, "{style:?} {key}");
         }
         assert_eq!(update(json!({ "published": null })).withheld("no_changes").json["article_id"], id);
-        update(json!({ "title": "" })).fails("Omit `title`");
+        update(json!({ "title": "" })).withheld("no_changes");
         assert_holds(&blog, id, "Tie it.\n\nPull it.");
         assert_in_step(&blog);
     }

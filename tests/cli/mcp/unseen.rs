@@ -76,3 +76,31 @@ fn a_clients_own_writes_and_devs_labels_are_no_news() {
     agent.update(&whole(id, "Cut it.")).written();
     assert_in_step(&blog);
 }
+
+#[test]
+fn a_title_or_tags_that_changed_since_they_were_listed_are_stale() {
+    let (blog, id) = draft(Style::Rich);
+    let (agent, tags) = (Agent::of(&blog), json!({ "article_id": id, "tags": ["rope", "sea"] }));
+    agent.call("list_articles", &json!({}));
+    for title in ["hitches", "bends"] {
+        agent.update(&json!({ "article_id": id, "title": title })).written();
+    }
+    blog.edit_in_browser(id, |editor| editor.tags = vec!["boats".into()]);
+    agent.update(&tags).withheld("stale");
+    agent.call("list_articles", &json!({}));
+    agent.update(&tags).written();
+    assert_in_step(&blog);
+}
+
+#[test]
+fn an_empty_text_is_an_argument_that_was_not_used() {
+    let (blog, id) = draft(Style::Rich);
+    let (agent, before) = (Agent::of(&blog), blog.stored(id));
+    assert_eq!(agent.call("list_articles", &json!({ "sort": "", "tag": "" })).json["total"], 1);
+    agent.read(id);
+    let change = json!({ "article_id": id, "tags": ["sea"], "title": "", "body_markdown": "", "edits": [] });
+    agent.update(&change).written();
+    let after = blog.stored(id);
+    assert_eq!((after.title, after.body_markdown), (before.title, before.body_markdown));
+    assert_in_step(&blog);
+}
