@@ -6,11 +6,8 @@ use url::Url;
 use super::{Occasion, Subject, findings::Findings};
 use crate::{
     Problem,
-    content::{Key, is_local, markdown},
+    content::{Key, TEMPORARY_SLUG, is_local, markdown},
 };
-
-/// What Forem puts in an article's address until it is published.
-const DRAFT_MARK: &str = "-temp-slug-";
 
 pub(crate) fn check(Subject { file, occasion, .. }: &Subject, findings: &mut Findings) {
     // A local cover gets its address on the way to a write, or else an error that says why not.
@@ -50,7 +47,7 @@ fn in_canonical_url(address: &str) -> Option<Problem> {
     } else if url.domain().is_some_and(|domain| !domain.contains('.')) {
         error("names a local host", "Give the address at which readers find the original.")
     } else {
-        address.contains(DRAFT_MARK).then(draft_address)
+        address.contains(TEMPORARY_SLUG).then(draft_address)
     }
 }
 
@@ -61,10 +58,10 @@ fn web_address(address: &str) -> Option<Url> {
 
 fn draft_addresses(body: &str, findings: &mut Findings) {
     let mut code = None;
-    for at in memmem::find_iter(body.as_bytes(), DRAFT_MARK) {
-        let digits = body[at + DRAFT_MARK.len()..].bytes().take_while(u8::is_ascii_digit).count();
+    for at in memmem::find_iter(body.as_bytes(), TEMPORARY_SLUG) {
+        let digits = body[at + TEMPORARY_SLUG.len()..].bytes().take_while(u8::is_ascii_digit).count();
         if digits > 0 && !markdown::covers(code.get_or_insert_with(|| markdown::code(body)), at) {
-            findings.in_body(at..at + DRAFT_MARK.len() + digits, draft_address());
+            findings.in_body(at..at + TEMPORARY_SLUG.len() + digits, draft_address());
         }
     }
 }

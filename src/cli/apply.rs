@@ -9,11 +9,11 @@ use super::{
     context::Context,
     plan,
 };
-use crate::source::is_markdown;
 use crate::{
     Error, Result,
     ops::{self, ApplyOptions, Proposal, Run, Session, State},
     plan::SavedPlan,
+    source::{Selector, is_markdown},
     text::printable,
 };
 
@@ -45,7 +45,7 @@ fn run_with(context: &Context, plan_file: Option<&Path>, only: &[String], args: 
         Some(saved) => state.propose_saved(saved),
         None => state.propose_files(&options).inspect(|proposal| show(context, proposal)),
     };
-    carry_out(context, &session, &args.writing, args.permissions.allow_bulk, propose)
+    carry_out(context, &session, &args.writing, args.permissions.allow_bulk, options.focus(), propose)
 }
 
 pub(crate) fn show(context: &Context, proposal: &Proposal) {
@@ -58,6 +58,7 @@ pub(crate) fn carry_out<'s>(
     session: &'s Session,
     writing: &Writing,
     allow_bulk: bool,
+    focus: Option<&Selector>,
     propose: impl FnMut(&mut State<'s>) -> Result<Proposal>,
 ) -> Result<Exit> {
     let (console, mut edited) = (&context.console, Vec::new());
@@ -76,7 +77,7 @@ pub(crate) fn carry_out<'s>(
     };
     let run = ops::apply(
         session,
-        ApplyOptions { push: writing.push, allow_bulk, locks_late: false },
+        ApplyOptions { focus: focus.cloned(), push: writing.push, allow_bulk, locks_late: false },
         propose,
         approve,
     )?;

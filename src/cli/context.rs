@@ -101,16 +101,19 @@ impl Context {
     pub(crate) fn connect(&self, Credentials { host, key }: Credentials) -> Result<Reader> {
         let transport = Box::new(Http::new(&host, &key, self.timeout()?)?);
         // For tests against a server on this machine. A real server is always paced.
-        let clock: Arc<dyn Clock> = match self.variable("BYLINE_SKIP_WAITS") {
-            Some(_) if host.is_loopback() => Arc::new(SkippingClock::default()),
-            _ => Arc::new(SystemClock),
-        };
+        let skips_waits = host.is_loopback() && self.variable("BYLINE_SKIP_WAITS").is_some();
+        let clock: Arc<dyn Clock> =
+            if skips_waits { Arc::new(SkippingClock::default()) } else { Arc::new(SystemClock) };
         let progress = Meter::new(self.console.err);
         let watch = Watch {
             interrupted: self.interrupted.clone(),
             on_event: Arc::new(move |event| progress.show(event)),
         };
-        Ok(Reader::new(Connection { host, key, transport, clock, watch }))
+        let connection = Connection { host, key, transport, clock, watch };
+        Ok(match dirs::cache_dir().filter(|_| !skips_waits) {
+            Some(cache) => Reader::pacing_in(&cache.join("byline"), connection),
+            None => Reader::new(connection),
+        })
     }
 
     fn timeout(&self) -> Result<Duration> {

@@ -114,7 +114,7 @@ fn apply(context: &Context, plan_file: Option<&Path>, allow_bulk: bool) -> Resul
                 .propose_files(&PlanOptions::default())
                 .inspect(|proposal| apply::show(context, proposal)),
         };
-        let options = ApplyOptions { push: true, allow_bulk, locks_late: false };
+        let options = ApplyOptions { push: true, allow_bulk, ..ApplyOptions::default() };
         ops::apply(session, options, propose, |_, _| context.ensure_not_interrupted()).map(Some)
     })?;
     let exit = publish(context, &applied);

@@ -22,7 +22,7 @@ pub(crate) fn run(context: &Context, args: &PlanArgs) -> Result<Exit> {
     };
     let since = args.since.as_deref().map(|name| session.workspace.repo.commit_named(name)).transpose()?;
     let options = PlanOptions { since, ..options(context, &session, &args.only, &args.permissions)? };
-    let mut state = State::take(&session, None)?;
+    let mut state = State::take_for(&session, None, options.focus())?;
     let plan = state.plan(&options)?;
 
     context.publish(&plan);

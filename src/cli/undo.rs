@@ -11,6 +11,7 @@ use crate::{
     Error, Result,
     ops::{self, Proposal, PullOptions, PullResult, Session, Shown, State},
     report::ShownReport,
+    source::Selector,
 };
 
 pub(crate) fn history(context: &Context, args: &HistoryArgs) -> Result<Exit> {
@@ -41,7 +42,7 @@ fn exact_text(name: &str, writes: Vec<Shown>, before: bool) -> Result<String> {
         return Err(Error::new(format!("{name} wrote several articles")).hint("Name one of its revisions."));
     };
     let live = if before { write.before } else { Some(write.after) };
-    live.map(|live| live.body_markdown)
+    live.map(|live| live.body_markdown.to_string())
         .ok_or_else(|| Error::new(format!("{name} created the article, so nothing came before it")))
 }
 
@@ -63,19 +64,22 @@ pub(crate) fn pull(context: &Context, args: &PullArgs) -> Result<Exit> {
 pub(crate) fn rollback(context: &Context, args: &RollbackArgs) -> Result<Exit> {
     let session = context.session()?;
     let article = session.workspace.project.selector(&context.dir, &args.article)?;
-    take_back(context, &session, &args.reversal, |state| state.rollback(&article, args.to.as_deref()))
+    take_back(context, &session, &args.reversal, Some(&article), |state| {
+        state.rollback(&article, args.to.as_deref())
+    })
 }
 
 pub(crate) fn undo(context: &Context, args: &UndoArgs) -> Result<Exit> {
-    take_back(context, &context.session()?, &args.reversal, |state| state.undo(&args.rev))
+    take_back(context, &context.session()?, &args.reversal, None, |state| state.undo(&args.rev))
 }
 
 fn take_back(
     context: &Context,
     session: &Session,
     args: &Reversal,
+    focus: Option<&Selector>,
     propose: impl Fn(&mut State) -> Result<Proposal>,
 ) -> Result<Exit> {
     let propose = |state: &mut State| propose(state).inspect(|proposal| apply::show(context, proposal));
-    apply::carry_out(context, session, &args.writing, args.allow_bulk, propose)
+    apply::carry_out(context, session, &args.writing, args.allow_bulk, focus, propose)
 }

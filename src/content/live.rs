@@ -6,7 +6,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, text::Digest};
+use crate::{
+    Result,
+    text::{Digest, SharedText},
+};
+
+/// What Forem puts in an article's address until it is published.
+pub(crate) const TEMPORARY_SLUG: &str = "-temp-slug-";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -16,7 +22,7 @@ pub struct ArticleId(pub u64);
 pub struct Live {
     pub meta: Metadata,
     /// Byte for byte, front matter included.
-    pub body_markdown: String,
+    pub body_markdown: SharedText,
 }
 
 /// What the server shows of an article beside its body. No counters: readers change those.
@@ -57,13 +63,13 @@ impl Metadata {
 
     /// An article gets its final address when it is first published or scheduled.
     pub fn has_temporary_address(&self) -> bool {
-        self.url.contains("-temp-slug-")
+        self.url.contains(TEMPORARY_SLUG)
     }
 
     /// Whether its address has no word that `title` lacks. An address keeps the words of an earlier title.
     pub fn has_address_from(&self, title: &str) -> bool {
         let slug = self.url.rsplit('/').next().unwrap_or_default();
-        let slug = slug.split_once("-temp-slug-").map_or(slug, |(start, _)| start);
+        let slug = slug.split_once(TEMPORARY_SLUG).map_or(slug, |(start, _)| start);
         let (words, _random) = slug.rsplit_once('-').unwrap_or_default();
         let title = deunicode::deunicode(title).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         words.split(['-', '_']).all(|word| title.contains(word))

@@ -32,6 +32,7 @@ pub(crate) use self::{
     account::{Account, is_loopback},
     field::{Misread, read_username},
     html::HtmlTag,
+    live::TEMPORARY_SLUG,
     live::{Live, Metadata},
     parts::{Part, Patch, body_lines, merge_bodies, skip_blank_lines},
     references::{Reference, is_local},

@@ -1,8 +1,11 @@
 //! What a reader and a writer share: the transport, one rate budget, and someone watching.
 
 use std::{
+    fs::{self, File},
+    io::{self, BufReader, Seek, Write},
+    path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -21,6 +24,8 @@ use crate::{Error, Result, content::Host};
 
 /// The longest `Retry-After` that is worth waiting for. Forem's own longest is 300 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
+/// A longer wait for a turn is announced.
+const USUAL_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Connection {
     pub host: Host,
@@ -67,34 +72,70 @@ impl Watch {
 pub(crate) struct Paced {
     pub connection: Connection,
     pacer: Mutex<Pacer>,
+    /// Holds the pacer for all processes that talk to this server, which counts their requests together.
+    shared: Option<PathBuf>,
 }
 
 impl Paced {
-    pub(crate) fn new(connection: Connection) -> Self {
-        Self { connection, pacer: Mutex::default() }
-    }
-
-    fn pacer(&self) -> MutexGuard<'_, Pacer> {
-        self.pacer.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn new(connection: Connection, shared: Option<PathBuf>) -> Self {
+        Self { connection, pacer: Mutex::default(), shared }
     }
 
     pub(crate) fn delay(&self, kind: Quota) -> Duration {
-        self.pacer().delay(kind, self.connection.clock.now())
+        self.with_pacer(|pacer, now| pacer.delay(kind, now))
+    }
+
+    /// Counts a request of `kind` and returns the time, or says how long it has to wait.
+    pub(crate) fn try_turn(&self, kind: Quota) -> Result<Timestamp, Duration> {
+        self.with_pacer(|pacer, now| match pacer.delay(kind, now) {
+            Duration::ZERO => {
+                pacer.count(kind, now);
+                Ok(now)
+            }
+            delay => Err(delay),
+        })
     }
 
     /// Waits until a request of `kind` may go out, and counts it. Returns the time.
     pub(crate) fn take_turn(&self, kind: Quota) -> Timestamp {
         loop {
-            let (mut pacer, now) = (self.pacer(), self.connection.clock.now());
-            let delay = pacer.delay(kind, now);
-            if delay.is_zero() {
-                pacer.count(kind, now);
-                return now;
+            let duration = match self.try_turn(kind) {
+                Ok(now) => return now,
+                Err(delay) => delay,
+            };
+            if duration > USUAL_WAIT {
+                self.connection.watch.tell(Progress::Waiting { duration, reason: "the server's rate limit" });
             }
-            drop(pacer);
-            self.connection.clock.sleep(delay);
+            self.connection.clock.sleep(duration);
         }
     }
+
+    /// Without the shared file this process paces alone, and at worst waits out a 429.
+    fn with_pacer<T>(&self, work: impl FnOnce(&mut Pacer, Timestamp) -> T) -> T {
+        let mut pacer = self.pacer.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = self.shared.as_deref().and_then(|path| locked(path).ok());
+        if let Some(shared) =
+            file.as_ref().and_then(|file| serde_json::from_reader(BufReader::new(file)).ok())
+        {
+            *pacer = shared;
+        }
+        let result = work(&mut pacer, self.connection.clock.now());
+        let _ = file.map(|file| overwrite(file, &pacer));
+        result
+    }
+}
+
+fn locked(path: &Path) -> io::Result<File> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+    file.lock().map(|()| file)
+}
+
+fn overwrite(mut file: File, pacer: &Pacer) -> io::Result<()> {
+    let json = serde_json::to_vec(pacer)?;
+    file.rewind()?;
+    file.write_all(&json)?;
+    file.set_len(json.len() as u64)
 }
 
 impl Connection {

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    sync::OnceLock,
     time::Duration,
 };
 
@@ -9,12 +10,14 @@ use jiff::Timestamp;
 
 use super::{
     reader::{ListingPage, Reader},
+    token::Token,
     wire::Stats,
 };
 use crate::{
     Error, Result,
     content::{Account, ArticleId, Live},
-    ledger::{IntentRecord, Snapshotted},
+    ledger::{Intent, IntentRecord, Snapshotted},
+    text::Digest,
 };
 
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
@@ -49,6 +52,14 @@ struct Row {
     stats: Stats,
     position: usize,
     read_at: Timestamp,
+    fingerprint: OnceLock<Digest>,
+    token: OnceLock<Option<Token>>,
+}
+
+impl Row {
+    fn new(live: Live, stats: Stats, position: usize, read_at: Timestamp) -> Self {
+        Self { live, stats, position, read_at, fingerprint: OnceLock::new(), token: OnceLock::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,27 +92,59 @@ impl Cleared {
 }
 
 impl Listing {
+    /// The largest page that is read to find one article.
+    pub const NEIGHBOURS: usize = 20;
+
     /// Reads the first page, which for most accounts is everything.
     pub fn open(reader: &Reader) -> Result<Self> {
         let mut page_size = FULL_PAGES[0];
-        let mut page = loop {
+        let page = loop {
             if let Some(page) = full_page(reader, 1, &mut page_size)? {
                 break page;
             }
         };
-        let listed = page.articles.first_mut().and_then(|article| article.user.take()?.into_account());
         let rows = page.articles.len();
+        let cursor = (rows > 0).then_some(Cursor { pages: 1, rows });
+        Ok(Self { cursor, page_size, top_read_at: page.asked_at, ..Self::of_page(reader, page, 0)? })
+    }
+
+    /// Reads one small page that has the article `id`, or two if the first shows how far off `expected` is.
+    /// That is the account's articles in order, as far as they are known. `None` if neither has it.
+    pub fn around(reader: &Reader, id: ArticleId, expected: &[ArticleId]) -> Result<Option<Self>> {
+        let Some(rank) = expected.iter().position(|&other| other == id) else { return Ok(None) };
+        let mut guess = rank;
+        for _ in 0..2 {
+            // Articles that are not known push the others down the list, so the room should be below.
+            let room = |size: &usize| (3 * (guess % size)).min(size - 1 - guess % size);
+            let size = (Self::NEIGHBOURS / 2..=Self::NEIGHBOURS).max_by_key(room).unwrap_or(Self::NEIGHBOURS);
+            let (page, start) = (reader.page(guess / size + 1, size)?, guess - guess % size);
+            if page.articles.is_empty() {
+                break;
+            }
+            let listing = Self::of_page(reader, page, start)?;
+            if listing.get(id).is_some() {
+                return Ok(Some(listing));
+            }
+            let known =
+                expected.iter().enumerate().filter_map(|(its, &other)| Some((its, listing.position(other)?)));
+            guess = match known.min_by_key(|(its, _)| its.abs_diff(rank)) {
+                Some((its, position)) => (rank + position).saturating_sub(its),
+                None => start + size + size / 4,
+            };
+        }
+        Ok(None)
+    }
+
+    /// `page` starts at the row `offset`, and says nothing of the rest of the list.
+    fn of_page(reader: &Reader, mut page: ListingPage, offset: usize) -> Result<Self> {
+        let listed = page.articles.first_mut().and_then(|article| article.user.take()?.into_account());
         let mut listing = Self {
-            account: listed.map_or_else(|| reader.account(), Ok)?,
-            rows: BTreeMap::new(),
-            cursor: (rows > 0).then_some(Cursor { pages: 1, rows }),
-            page_size,
-            page_limit: rows,
-            top_read_at: page.asked_at,
-            last_latency: Duration::ZERO,
-            last_answered_at: page.asked_at,
+            cursor: Some(Cursor::default()),
+            page_size: FULL_PAGES[0],
+            page_limit: page.articles.len(),
+            ..Self::recorded(listed.map_or_else(|| reader.account(), Ok)?, Vec::new())
         };
-        listing.absorb(reader, page, 0);
+        listing.absorb(reader, page, offset);
         Ok(listing)
     }
 
@@ -109,7 +152,7 @@ impl Listing {
     pub fn recorded(account: Account, articles: Vec<Live>) -> Self {
         let read_at = Timestamp::UNIX_EPOCH;
         let row = |(position, live): (usize, Live)| {
-            (live.id(), Row { live, stats: Stats::default(), position, read_at })
+            (live.id(), Row::new(live, Stats::default(), position, read_at))
         };
         Self {
             account,
@@ -140,6 +183,33 @@ impl Listing {
         self.rows.values().map(|row| &row.live)
     }
 
+    /// The articles above `id` with their tokens, newest first.
+    pub fn newer_than(&self, id: Option<ArticleId>) -> impl Iterator<Item = (&Live, Option<&Token>)> {
+        let rows = self.rows.values().rev().take_while(move |row| Some(row.live.id()) > id);
+        rows.map(|row| (&row.live, row.token.get_or_init(|| row.live.token()).as_ref()))
+    }
+
+    /// Those that the create `intent` may have made, newest first. One without a token goes by its whole text.
+    pub fn created_by(&self, intent: &Intent) -> impl Iterator<Item = &Live> {
+        let sent = intent.payload.token();
+        let newer = self.newer_than(intent.highest_id);
+        newer
+            .filter(
+                move |(live, token)| {
+                    if sent.is_some() { *token == sent.as_ref() } else { intent.is_text_of(live) }
+                },
+            )
+            .map(|(live, _)| live)
+    }
+
+    /// [`Live::fingerprint`], worked out once for an article that is this listing's.
+    pub fn fingerprint(&self, live: &Live) -> Digest {
+        match self.rows.get(&live.id()).filter(|row| std::ptr::eq(&row.live, live)) {
+            Some(row) => row.fingerprint.get_or_init(|| live.fingerprint()).clone(),
+            None => live.fingerprint(),
+        }
+    }
+
     pub fn highest_id(&self) -> Option<ArticleId> {
         self.rows.keys().next_back().copied()
     }
@@ -157,10 +227,7 @@ impl Listing {
                 let row = self.rows.get(&before.article.id)?;
                 (row.live.fingerprint() == before.fingerprint()).then_some(row.read_at)?
             }
-            None => {
-                let mut newer = self.iter().rev().take_while(|live| Some(live.id()) > intent.highest_id);
-                (!newer.any(|live| intent.has_created(live))).then_some(self.top_read_at)?
-            }
+            None => self.created_by(intent).next().is_none().then_some(self.top_read_at)?,
         };
         Some(Cleared { write, read_at })
     }
@@ -297,7 +364,7 @@ impl Listing {
         let rows = page.articles.into_iter().enumerate().map(|(index, article)| {
             let (stats, live) = (article.stats(), article.into_live());
             let id = live.id();
-            self.rows.insert(id, Row { live, stats, position: offset + index, read_at: page.asked_at });
+            self.rows.insert(id, Row::new(live, stats, offset + index, page.asked_at));
             id
         });
         rows.collect()

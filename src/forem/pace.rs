@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 /// Forem counts arrivals and byline counts departures; this absorbs the difference. It also keeps
 /// one write a second under the other limit of 30 updates in 30 seconds.
@@ -16,74 +17,59 @@ pub(crate) enum Quota {
     Create { published: bool },
 }
 
-#[derive(Debug)]
-pub(crate) struct Pacer {
-    reads_per_second: Limit,
-    reads_per_minute: Limit,
-    writes: Limit,
-    /// Only published creates count, but once they reach the limit every create is refused.
-    published_creates: Limit,
-}
-
-/// At most `count` requests in any `period`, which also satisfies a server that uses fixed windows.
-#[derive(Debug)]
+/// At most `count` requests in any `seconds`, which also satisfies a server that uses fixed windows.
 struct Limit {
     count: usize,
-    period: Duration,
-    recent: VecDeque<Timestamp>,
+    seconds: u64,
 }
 
-impl Default for Pacer {
-    fn default() -> Self {
-        let limit = |count, seconds| Limit {
-            count,
-            period: Duration::from_secs(seconds) + MARGIN,
-            recent: [].into(),
-        };
-        Self {
-            reads_per_second: limit(3, 1),
-            reads_per_minute: limit(30, 60),
-            writes: limit(1, 1),
-            published_creates: limit(10, 30),
-        }
-    }
+const READS_PER_SECOND: Limit = Limit { count: 3, seconds: 1 };
+const READS_PER_MINUTE: Limit = Limit { count: 30, seconds: 60 };
+const WRITES: Limit = Limit { count: 1, seconds: 1 };
+/// Only published creates count, but once they reach the limit every create is refused.
+const PUBLISHED_CREATES: Limit = Limit { count: 10, seconds: 30 };
+
+/// When the last requests went out, oldest first.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Pacer {
+    reads: VecDeque<Timestamp>,
+    writes: VecDeque<Timestamp>,
+    published_creates: VecDeque<Timestamp>,
 }
 
 impl Pacer {
     pub(crate) fn delay(&self, kind: Quota, now: Timestamp) -> Duration {
         match kind {
-            Quota::Read => self.reads_per_second.delay(now).max(self.reads_per_minute.delay(now)),
-            Quota::Update | Quota::Upload => self.writes.delay(now),
-            Quota::Create { .. } => self.writes.delay(now).max(self.published_creates.delay(now)),
+            Quota::Read => {
+                READS_PER_SECOND.delay(&self.reads, now).max(READS_PER_MINUTE.delay(&self.reads, now))
+            }
+            Quota::Update | Quota::Upload => WRITES.delay(&self.writes, now),
+            Quota::Create { .. } => {
+                WRITES.delay(&self.writes, now).max(PUBLISHED_CREATES.delay(&self.published_creates, now))
+            }
         }
     }
 
     pub(crate) fn count(&mut self, kind: Quota, now: Timestamp) {
-        if kind == Quota::Read {
-            self.reads_per_second.count(now);
-            self.reads_per_minute.count(now);
-        } else {
-            self.writes.count(now);
+        match kind {
+            Quota::Read => READS_PER_MINUTE.count(&mut self.reads, now),
+            _ => WRITES.count(&mut self.writes, now),
         }
         if kind == (Quota::Create { published: true }) {
-            self.published_creates.count(now);
+            PUBLISHED_CREATES.count(&mut self.published_creates, now);
         }
     }
 }
 
 impl Limit {
-    fn delay(&self, now: Timestamp) -> Duration {
-        let Some(&oldest) = self.recent.front().filter(|_| self.recent.len() == self.count) else {
-            return Duration::ZERO;
-        };
-        self.period.saturating_sub(now.duration_since(oldest).unsigned_abs())
+    fn delay(&self, recent: &VecDeque<Timestamp>, now: Timestamp) -> Duration {
+        let Some(&oldest) = recent.iter().nth_back(self.count - 1) else { return Duration::ZERO };
+        (Duration::from_secs(self.seconds) + MARGIN).saturating_sub(now.duration_since(oldest).unsigned_abs())
     }
 
-    fn count(&mut self, now: Timestamp) {
-        if self.recent.len() == self.count {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(now);
+    fn count(&self, recent: &mut VecDeque<Timestamp>, now: Timestamp) {
+        recent.push_back(now);
+        recent.drain(..recent.len().saturating_sub(self.count));
     }
 }
 

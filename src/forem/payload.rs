@@ -66,14 +66,14 @@ impl Payload {
             Stored::new(&live.body_markdown).other_lines().iter().all(|line| others.contains(line));
         let is_safe = keeps_others && !risks_cover && Key::ALL.into_iter().all(agrees);
         let mut payload =
-            is_safe.then(|| Self::replace(live, &edit.fields, earlier.body_markdown.clone()))?;
+            is_safe.then(|| Self::replace(live, &edit.fields, earlier.body_markdown.to_string()))?;
         // DEV keeps a generated description when the body changes, so it could go on quoting the undone text.
         if let Some(Value::Generated(excerpt)) = earlier.content().get(Key::Description)
             && target.get(&Key::Description).is_some_and(Value::is_unset)
             && *excerpt != live.meta.description
             && !stored.has_title()
         {
-            payload.0.insert(Key::Description.name().to_owned(), json!(excerpt));
+            payload.fields_mut().insert(Key::Description.name().to_owned(), json!(excerpt));
         }
         Some(payload)
     }
@@ -81,8 +81,8 @@ impl Payload {
     fn replace(live: &Live, fields: &Fields, markdown: String) -> Self {
         let mut payload = Self::from_fields(fields);
         // Older servers clear the tags when a request leaves them out.
-        payload.0.entry("tags").or_insert_with(|| json!(live.meta.tags));
-        if markdown != live.body_markdown {
+        payload.fields_mut().entry("tags").or_insert_with(|| json!(live.meta.tags));
+        if markdown != *live.body_markdown {
             payload.set_body(markdown);
         }
         payload
@@ -100,15 +100,15 @@ impl Payload {
             };
             Some((name.to_owned(), value))
         });
-        Self(entries.collect())
+        Self::new(entries.collect())
     }
 
     fn set_body(&mut self, markdown: String) {
-        self.0.insert("body_markdown".to_owned(), markdown.into());
+        self.fields_mut().insert("body_markdown".to_owned(), markdown.into());
     }
 
     pub fn set_organization(&mut self, id: u64) {
-        self.0.insert("organization_id".to_owned(), id.into());
+        self.fields_mut().insert("organization_id".to_owned(), id.into());
     }
 
     pub fn token(&self) -> Option<Token> {

@@ -1,6 +1,6 @@
 //! The client that cannot write. Reads change nothing, so they are retried.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -17,6 +17,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Result,
     content::{Account, Host},
+    text::Digest,
 };
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
@@ -39,7 +40,13 @@ pub struct ListingPage {
 
 impl Reader {
     pub fn new(connection: Connection) -> Self {
-        Self { paced: Arc::new(Paced::new(connection)) }
+        Self { paced: Arc::new(Paced::new(connection, None)) }
+    }
+
+    /// One that shares its rate budget, through a file in `dir`, with the other processes that talk to its server.
+    pub fn pacing_in(dir: &Path, connection: Connection) -> Self {
+        let name = format!("requests-{}.json", Digest::of(connection.host.to_string()).prefix(12));
+        Self { paced: Arc::new(Paced::new(connection, Some(dir.join(name)))) }
     }
 
     pub fn host(&self) -> &Host {

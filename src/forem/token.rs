@@ -59,11 +59,6 @@ impl Intent {
     pub fn is_text_of(&self, live: &Live) -> bool {
         self.payload.body_markdown().is_some_and(|sent| same_but_for_labels(sent, &live.body_markdown))
     }
-
-    /// Whether `live` is what this create makes. One without a token goes by its whole text.
-    pub fn has_created(&self, live: &Live) -> bool {
-        self.payload.token().map_or_else(|| self.is_text_of(live), |token| live.token() == Some(token))
-    }
 }
 
 impl fmt::Display for Token {

@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::fields::original_cover;
-use crate::content::{Account, ArticleId, Live, Metadata};
+use crate::{
+    content::{Account, ArticleId, Live, Metadata},
+    text::SharedText,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Stats {
@@ -24,6 +27,14 @@ pub struct Receipt {
     pub ai_disclosure_level: Option<String>,
 }
 
+impl Receipt {
+    /// Keeps as much of the page as shows whether it is an error, since a run holds every receipt until its end.
+    pub fn shorten_page(&mut self) {
+        const KEPT: usize = 1024;
+        self.body_html = self.body_html[..self.body_html.floor_char_boundary(KEPT)].to_owned();
+    }
+}
+
 #[derive(Deserialize)]
 pub struct Article {
     id: ArticleId,
@@ -32,7 +43,7 @@ pub struct Article {
     description: Option<String>,
     // Required, though it may be null: a snapshot without the body would be no snapshot.
     #[serde(deserialize_with = "Option::deserialize")]
-    body_markdown: Option<String>,
+    body_markdown: Option<SharedText>,
     published: Option<bool>,
     published_timestamp: Option<String>,
     published_at: Option<Timestamp>,

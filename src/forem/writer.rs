@@ -141,11 +141,16 @@ impl<'a> Writer<'a> {
         };
         let body = json!({ "article": write.intent.payload }).to_string().into_bytes();
 
-        self.reader.wait(self.delay(write))?;
-        if !self.is_fresh(&cleared, Duration::ZERO) {
-            return Ok(Delivery::Expired(cleared.expire().into()));
+        // Another process may take the turn that this one has waited for.
+        loop {
+            self.reader.wait(self.delay(write))?;
+            if !self.is_fresh(&cleared, Duration::ZERO) {
+                return Ok(Delivery::Expired(cleared.expire().into()));
+            }
+            if self.reader.paced.try_turn(quota(write)).is_ok() {
+                break;
+            }
         }
-        self.reader.paced.take_turn(quota(write));
         let response = match connection.transport.send(Request::new(method, target, body)) {
             Ok(response) => response,
             Err(failure @ Failure::NotSent(_)) => return Err(connection.failure(&failure)),

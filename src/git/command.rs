@@ -36,6 +36,7 @@ impl Repo {
             git.env("GIT_ALLOW_PROTOCOL", "none");
         }
         self.forget_refs();
+        self.parsed_index.take();
         git
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
+use gix::objs::TreeRefIter;
+
 use super::{
     error::{Cause, GixResult, Result},
     oid::Oid,
@@ -18,6 +20,9 @@ pub struct Branch {
 }
 
 impl Repo {
+    /// The start of the message of each commit that byline makes.
+    pub const SUBJECT_PREFIX: &str = "byline: ";
+
     /// `None` if HEAD descends from `tip`, or shares no history with it.
     pub fn branch_at(&self, tip: Oid) -> Result<Option<Branch>> {
         self.with_history(|history| {
@@ -51,7 +56,19 @@ impl Repo {
     /// The distinct blobs that `path` has held in HEAD's history, newest first. With `since`, only
     /// commits other than `since` and its ancestors count.
     pub fn versions(&self, path: &str, since: Option<Oid>) -> Result<Vec<Oid>> {
-        self.contents(path, since, |content| if let Content::File(id) = content { Some(id) } else { None })
+        self.with_history(|history| {
+            let excluded = history.ancestry(self, since)?;
+            let timeline = history.timeline(self, path)?;
+            let ends = timeline.iter().skip(1).map(|span| span.start).chain([excluded.len()]);
+            let mut seen = HashSet::new();
+            Ok(timeline
+                .iter()
+                .zip(ends)
+                .filter(|(span, end)| excluded[span.start..*end].contains(&false))
+                .filter_map(|(span, _)| if let Content::File(id) = span.content { Some(id) } else { None })
+                .filter(|&id| seen.insert(id))
+                .collect())
+        })
     }
 
     /// Those blobs as a checkout shows them, with LF line ends.
@@ -73,29 +90,23 @@ impl Repo {
         Some(decode(&self.file_content(blob, path).ok()?)?.into_owned())
     }
 
-    /// The distinct trees that the directory `path` has been in HEAD's history, newest first.
-    pub fn tree_versions(&self, path: &str) -> Result<Vec<Oid>> {
-        self.contents(path, None, |content| if let Content::Dir(id) = content { Some(id) } else { None })
+    /// The trees that `dir/name` was before each commit that may have removed something from `dir`, newest first.
+    /// byline's own commits only add.
+    pub fn trees_before_edits(&self, dir: &str, name: &str) -> Result<Vec<Oid>> {
+        self.with_history(|history| {
+            if !history.before_edits.contains_key(dir) {
+                let names = split_by_name(self, &history.parents_of_edits(self, dir)?)?;
+                history.before_edits.insert(dir.into(), names);
+            }
+            let spans = history.before_edits[dir].get(name).into_iter().flatten();
+            Ok(spans
+                .filter_map(|span| if let Content::Dir(id) = span.content { Some(id) } else { None })
+                .collect())
+        })
     }
 
     pub fn has_commit(&self, commit: Oid) -> bool {
         self.gix.has_object(commit.0)
-    }
-
-    fn contents(&self, path: &str, since: Option<Oid>, pick: fn(Content) -> Option<Oid>) -> Result<Vec<Oid>> {
-        self.with_history(|history| {
-            let excluded = history.ancestry(self, since)?;
-            let timeline = history.timeline(self, path)?;
-            let ends = timeline.iter().skip(1).map(|span| span.start).chain([excluded.len()]);
-            let mut seen = HashSet::new();
-            Ok(timeline
-                .iter()
-                .zip(ends)
-                .filter(|(span, end)| excluded[span.start..*end].contains(&false))
-                .filter_map(|(span, _)| pick(span.content))
-                .filter(|&id| seen.insert(id))
-                .collect())
-        })
     }
 
     /// The commits whose parents a shallow clone lacks.
@@ -124,6 +135,8 @@ impl Repo {
             tree: Oid(commit.tree()),
             parents: commit.parents().map(Oid).collect(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
+            is_bylines: commit.parents.len() == 1
+                && commit.message.starts_with(Self::SUBJECT_PREFIX.as_bytes()),
         }))
     }
 }
@@ -133,6 +146,7 @@ struct Commit {
     tree: Oid,
     parents: Vec<Oid>,
     time: i64,
+    is_bylines: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -157,6 +171,8 @@ pub struct History {
     positions: HashMap<Oid, usize>,
     /// For each directory asked about so far, the timeline of every name in it.
     dirs: HashMap<String, HashMap<String, Timeline>>,
+    /// The same, over only the commits that [`Self::parents_of_edits`] picks.
+    before_edits: HashMap<String, HashMap<String, Timeline>>,
 }
 
 impl History {
@@ -190,7 +206,7 @@ impl History {
             commits.push(commit);
         }
         let positions = commits.iter().enumerate().map(|(position, commit)| (commit.id, position)).collect();
-        Ok(Self { commits, positions, dirs: HashMap::new() })
+        Ok(Self { commits, positions, dirs: HashMap::new(), before_edits: HashMap::new() })
     }
 
     /// For each position, whether that commit is `tip` or its ancestor. `tip` may be on another branch.
@@ -213,6 +229,22 @@ impl History {
         Ok(reached)
     }
 
+    /// What `dir` held in each parent of a commit that changed it and is not byline's.
+    fn parents_of_edits(&mut self, repo: &Repo, dir: &str) -> Result<Timeline> {
+        let timeline = self.timeline(repo, dir)?;
+        let at = |start: usize| {
+            let span = timeline[..timeline.partition_point(|span| span.start <= start)].last();
+            Span { start, content: span.map_or(Content::Nothing, |span| span.content) }
+        };
+        let mut spans = Vec::new();
+        for (position, commit) in self.commits.iter().enumerate().filter(|(_, commit)| !commit.is_bylines) {
+            let parents = commit.parents.iter().map(|parent| at(self.positions[parent]));
+            spans.extend(parents.filter(|parent| parent.content != at(position).content));
+        }
+        spans.sort_by_key(|span| span.start);
+        Ok(spans)
+    }
+
     fn timeline(&mut self, repo: &Repo, path: &str) -> Result<Timeline> {
         if path.is_empty() {
             let roots = self.commits.iter().map(|commit| Content::Dir(commit.tree)).enumerate();
@@ -230,20 +262,29 @@ impl History {
 /// Turns a directory's timeline into one for each name in it, reading one tree per change.
 fn split_by_name(repo: &Repo, dir: &[Span]) -> Result<HashMap<String, Timeline>> {
     let mut timelines: HashMap<String, Timeline> = HashMap::new();
-    let mut before = HashMap::new();
+    let mut before = Vec::new();
     for &Span { start, content } in dir {
-        let entries = if let Content::Dir(tree) = content { repo.entries(tree)? } else { Vec::new() };
-        let mut now = HashMap::with_capacity(entries.len());
-        for entry in entries {
-            let content = if entry.is_dir { Content::Dir(entry.id) } else { Content::File(entry.id) };
-            if before.remove(&entry.name) != Some(content) {
-                timelines.entry(entry.name.clone()).or_default().push(Span { start, content });
-            }
-            now.insert(entry.name, content);
+        let now = if let Content::Dir(tree) = content { repo.tree_bytes(tree)? } else { Vec::new() };
+        let entries = |bytes| TreeRefIter::from_bytes(bytes, repo.gix.object_hash()).entries().git();
+        let (old, new) = (entries(&before)?, entries(&now)?);
+        // A commit changes few of a large directory's entries, and only those are looked up by name.
+        let same_start = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
+        let (old, new) = (&old[same_start..], &new[same_start..]);
+        let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
+        let [mut old, new] = [old, new].map(|entries| {
+            let entries = entries[..entries.len() - same_end].iter().filter(|entry| !entry.mode.is_commit());
+            HashMap::<_, _>::from_iter(entries.map(|entry| {
+                let id = Oid(entry.oid.into());
+                (entry.filename, if entry.mode.is_tree() { Content::Dir(id) } else { Content::File(id) })
+            }))
+        });
+        let changed =
+            Vec::from_iter(new.into_iter().filter(|(name, content)| old.remove(name) != Some(*content)));
+        for (name, content) in changed.into_iter().chain(old.into_keys().map(|gone| (gone, Content::Nothing)))
+        {
+            timelines.entry(name.to_string()).or_default().push(Span { start, content });
         }
-        for gone in std::mem::replace(&mut before, now).into_keys() {
-            timelines.entry(gone).or_default().push(Span { start, content: Content::Nothing });
-        }
+        before = now;
     }
     Ok(timelines)
 }

@@ -4,8 +4,9 @@ use std::{
     collections::HashSet,
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use gix::index::{
@@ -28,8 +29,11 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// The index as it was when it was read.
 pub struct GitIndex<'r> {
     repo: &'r Repo,
-    pub file: index::File,
+    pub file: Arc<index::File>,
 }
+
+/// The index as it was last parsed, with the state of its file.
+pub struct Parsed(Option<(SystemTime, u64)>, Arc<index::File>);
 
 impl GitIndex<'_> {
     /// `None` for a file that git does not track, or has only been told of by `git add -N`.
@@ -59,10 +63,18 @@ impl GitIndex<'_> {
 }
 
 impl Repo {
+    /// Parses it again only if its file has changed, or if byline has run git since.
     pub fn index(&self) -> Result<GitIndex<'_>> {
-        let file =
-            index::File::at_or_default(self.index_path(), self.gix.object_hash(), false, Default::default());
-        Ok(GitIndex { repo: self, file: file.git()? })
+        let path = self.index_path();
+        let state = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let file = match self.parsed_index.take() {
+            Some(Parsed(known, file)) if known == state => file,
+            _ => index::File::at_or_default(path, self.gix.object_hash(), false, Default::default())
+                .git()?
+                .into(),
+        };
+        self.parsed_index.set(Some(Parsed(state, Arc::clone(&file))));
+        Ok(GitIndex { repo: self, file })
     }
 
     /// In a hook of `git commit`, the index that the commit is made from.

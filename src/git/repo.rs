@@ -1,7 +1,7 @@
 //! Opening a repository, and reading its configuration and objects.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     env, fmt, fs,
     path::{Path, PathBuf},
 };
@@ -15,7 +15,7 @@ use super::{
     error::{Cause, GixResult, IoResult, Result},
     filters::Filters,
     history::History,
-    loose,
+    index, loose,
     oid::Oid,
     refs::Reftable,
 };
@@ -29,6 +29,7 @@ pub struct Repo {
     /// Nothing is fetched or pushed.
     pub is_offline: bool,
     pub history: RefCell<Option<History>>,
+    pub parsed_index: Cell<Option<index::Parsed>>,
     pub loose: loose::Buffers,
     pub has_reftable: bool,
     pub reftable: RefCell<Option<Reftable>>,
@@ -92,6 +93,7 @@ impl Repo {
             disk: Disk::Durable,
             is_offline: false,
             history: RefCell::default(),
+            parsed_index: Cell::default(),
             loose: loose::Buffers::default(),
             work_dir,
             common_dir,
@@ -177,10 +179,8 @@ impl Repo {
 
     /// Those of [`Self::entries`] whose name is `wanted`.
     pub fn entries_where(&self, tree: Oid, wanted: impl Fn(&[u8]) -> bool) -> Result<Vec<TreeEntry>> {
-        let read = || Ok(self.object(tree)?.try_into_tree().git()?.detach().data);
-        let data: Result<_> = self.small_loose(tree, objs::Kind::Tree).map_or_else(read, Ok);
         let mut entries = Vec::new();
-        for entry in objs::TreeRefIter::from_bytes(&data?, self.gix.object_hash()) {
+        for entry in objs::TreeRefIter::from_bytes(&self.tree_bytes(tree)?, self.gix.object_hash()) {
             let entry = entry.git()?;
             if !entry.mode.is_commit() && wanted(entry.filename) {
                 let name = entry.filename.to_str_lossy().into_owned();
@@ -188,6 +188,11 @@ impl Repo {
             }
         }
         Ok(entries)
+    }
+
+    pub(super) fn tree_bytes(&self, tree: Oid) -> Result<Vec<u8>> {
+        let read = || Ok(self.object(tree)?.try_into_tree().git()?.detach().data);
+        self.small_loose(tree, objs::Kind::Tree).map_or_else(read, Ok)
     }
 
     /// The blob or tree called `name` in a tree.

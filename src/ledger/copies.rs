@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Error, Problem, Result,
     git::{FileChange, Oid},
-    text::Digest,
+    text::{Digest, SharedText},
 };
 
 /// A file of the ledger that cannot be trusted.
@@ -65,7 +65,7 @@ impl Ledger<'_> {
         })
     }
 
-    pub fn text(&self, name: &Name, role: Role, digest: &Digest) -> Result<String, Damage> {
+    pub fn text(&self, name: &Name, role: Role, digest: &Digest) -> Result<SharedText, Damage> {
         let mut assumed = self.assumed.get(name).into_iter().flat_map(|record| &record.texts);
         if let Some((_, text)) = assumed.find(|(its_role, _)| *its_role == role) {
             return Ok(text.clone());
@@ -84,6 +84,7 @@ impl Ledger<'_> {
             String::from_utf8(bytes)
                 .ok()
                 .filter(|text| Digest::of(text) == *digest)
+                .map(SharedText::from)
                 .ok_or(Unreadable::Damaged)
         })
     }

@@ -5,7 +5,7 @@ use super::{
     record::{Event, Intent, LiveState, NewRecord, Origin, Record},
     recorder::Recorder,
 };
-use crate::{Result, content::Live};
+use crate::{Result, content::Live, text::SharedText};
 
 /// An intent with its name and its texts.
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct IntentRecord {
     pub name: Name,
     pub origin: Origin,
     pub intent: Intent,
-    pub file_text: String,
+    pub file_text: SharedText,
     pub before: Option<Live>,
     /// It is already recorded as missing, which only its arrival can change.
     pub was_missed: bool,
@@ -38,7 +38,7 @@ pub struct NewIntent(IntentRecord);
 pub struct Snapshotted(IntentRecord);
 
 impl NewIntent {
-    pub fn new(operation: Operation, origin: Origin, intent: Intent, file_text: String) -> Self {
+    pub fn new(operation: Operation, origin: Origin, intent: Intent, file_text: SharedText) -> Self {
         let (folder, number, before) = match operation {
             Operation::Create => (Folder::New, 1, None),
             Operation::Update { before, number } => (Folder::Article(before.id()), number, Some(*before)),

@@ -71,7 +71,7 @@ impl Message {
         let subject =
             groups.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| otherwise.to_owned());
         let (first, rest) = subject.split_at(1);
-        let mut message = format!("byline: {}{rest}\n\n", first.to_uppercase());
+        let mut message = format!("{}{}{rest}\n\n", crate::git::Repo::SUBJECT_PREFIX, first.to_uppercase());
         if lines.len() > 1 {
             lines.iter().take(MOST_LINES).for_each(|line| _ = writeln!(message, "- {}", line.to_text()));
             message.push('\n');

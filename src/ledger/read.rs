@@ -102,7 +102,7 @@ impl<'r> Ledger<'r> {
     /// Adds the article's records that HEAD's history once held, such as those that a `git revert` removed.
     pub fn recall(&mut self, id: ArticleId) -> Result<()> {
         let folder = Folder::Article(id);
-        for tree in self.repo.tree_versions(&format!("{}{DIR}/{folder}", self.prefix))? {
+        for tree in self.repo.trees_before_edits(&format!("{}{DIR}", self.prefix), &folder.to_string())? {
             let tree =
                 Object { id: tree, places: Places { in_head: true, ..Places::default() }, filter: None };
             self.index.add_tree(self.repo, folder, tree, true)?;
@@ -313,7 +313,7 @@ impl<'r> Ledger<'r> {
 
     /// The file's text at `base`.
     pub fn file_at(&self, base: &BaseRecord) -> Result<String, Damage> {
-        self.text(&base.name, Role::File, &base.agreement.file.text_sha256)
+        Ok(self.text(&base.name, Role::File, &base.agreement.file.text_sha256)?.to_string())
     }
 
     fn live(&self, name: &Name, role: Role, state: &LiveState) -> Result<Live, Damage> {

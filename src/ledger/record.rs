@@ -13,7 +13,7 @@ use crate::{
     Result,
     content::{Account, ArticleId, Fields, Host, Key, Live, Metadata, Part, Payload, Value},
     git::Oid,
-    text::Digest,
+    text::{Digest, SharedText},
 };
 
 pub(super) const VERSION: u32 = 1;
@@ -152,7 +152,7 @@ pub struct LiveState {
 pub struct NewRecord {
     pub name: Name,
     pub record: Record,
-    pub texts: Vec<(Role, String)>,
+    pub texts: Vec<(Role, SharedText)>,
 }
 
 impl Record {
@@ -308,15 +308,15 @@ impl NewRecord {
     }
 
     #[must_use]
-    pub fn with_text(mut self, role: Role, text: &str) -> Self {
-        self.texts.push((role, text.to_owned()));
+    pub fn with_text(mut self, role: Role, text: &SharedText) -> Self {
+        self.texts.push((role, text.clone()));
         self
     }
 
     /// Each by its path within the ledger.
     pub fn files(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
         let texts =
-            self.texts.iter().map(|(role, text)| (self.name.text_path(*role), text.clone().into_bytes()));
+            self.texts.iter().map(|(role, text)| (self.name.text_path(*role), text.as_bytes().to_vec()));
         texts.chain([(self.name.path(), self.record.encode())])
     }
 }

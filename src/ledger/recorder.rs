@@ -136,8 +136,8 @@ impl<'r> Recorder<'r> {
         };
         let path = self.repo.follow_link(&format!("{}{path}", self.prefix));
         let Some(staged) = index.staged(&path) else { return Ok(false) };
-        Ok(self.repo.text(staged, &path).as_ref() == Some(text)
-            || self.repo.texts(&path, None)?.any(|held| held == *text))
+        Ok(self.repo.text(staged, &path).as_deref() == Some(text)
+            || self.repo.texts(&path, None)?.any(|held| held == **text))
     }
 
     /// Fails if another job has since announced a write to an article of `pending`.

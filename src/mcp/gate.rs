@@ -15,10 +15,11 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    content::{Key, Part, Value},
+    content::{ArticleId, Key, Part, Value},
     ledger::{BaseRecord, Folder, Kind, Reason},
     ops::{self, ApplyOptions, Proposal, Session, State},
     plan::{Action, Caution, Change, Plan},
+    source::Selector,
     text::Digest,
 };
 
@@ -29,8 +30,8 @@ const PAUSES: usize = 180;
 /// Which articles a call writes.
 #[derive(Clone, Copy)]
 pub(crate) enum Scope<'a> {
-    /// One, of which it replaces these parts, whatever they hold.
-    One(&'a [Part]),
+    /// One, unless it is new, of which it replaces these parts, whatever they hold.
+    One(Option<ArticleId>, &'a [Part]),
     /// Those of a plan, or of an earlier run.
     Run,
     /// Those that hold some text. Only a preview tells the client which.
@@ -105,7 +106,7 @@ fn attempt(
         // Replacing text or rolling back a second time would write again, whereas a run over several articles
         // finds what it has left to do.
         let is_repeat =
-            matches!(scope, Scope::One(_)) && earlier_writes(call, consent, state).next().is_some();
+            matches!(scope, Scope::One(..)) && earlier_writes(call, consent, state).next().is_some();
         let proposal = match is_repeat {
             // The first call may have been cut off before it recorded its outcome.
             true => state.propose_plan(state.empty_plan(), Reason::Apply)?,
@@ -143,7 +144,8 @@ fn attempt(
         })))
     };
     // The command line works beside the server, so the lock is taken only once there is something to write.
-    let options = ApplyOptions { locks_late: true, ..ApplyOptions::default() };
+    let focus = if let Scope::One(id, _) = scope { id.map(Selector::Id) } else { None };
+    let options = ApplyOptions { focus, locks_late: true, ..ApplyOptions::default() };
     match (ops::apply(session, options, propose, approve), answer) {
         (Ok(run), answer) => {
             // Failing is safe: the client's next whole body then needs a preview.
@@ -161,13 +163,13 @@ fn attempt(
 
 impl<'a> Scope<'a> {
     fn replaced(self) -> &'a [Part] {
-        if let Self::One(parts) = self { parts } else { &[] }
+        if let Self::One(_, parts) = self { parts } else { &[] }
     }
 
     fn unseen(self, known: &Known, state: &State, plan: &Plan) -> Option<Unseen> {
         match (self, &plan.changes[..]) {
             (Self::Search, _) => Some(Unseen::Unread),
-            (Self::One(replaced), [change]) => {
+            (Self::One(_, replaced), [change]) => {
                 let mut parts = change.difference.parts();
                 parts.retain(|part| replaced.contains(part));
                 known.unseen(state.listing().get(change.id()?)?, &parts)

@@ -52,7 +52,13 @@ pub(crate) fn list_articles(call: &Call) -> Result<Reply> {
     state.complete()?;
     let is_match = |live: &&Live| {
         let meta = &live.meta;
-        let texts = || [&meta.title, &meta.description, &live.body_markdown].into_iter().chain(&meta.tags);
+        let texts = || {
+            [&meta.title, &meta.description]
+                .into_iter()
+                .chain(&meta.tags)
+                .map(String::as_str)
+                .chain([&*live.body_markdown])
+        };
         published.is_none_or(|wanted| wanted == meta.published)
             && (tag.is_empty()
                 || meta.tags.iter().any(|its| its.to_lowercase() == tag.trim_start_matches('#')))

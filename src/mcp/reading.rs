@@ -61,7 +61,7 @@ pub(crate) struct PlanResult {
 pub(crate) fn get_article(call: &Call) -> Result<Reply> {
     let OneArticle { article_id } = call.arguments()?;
     let session = call.session()?;
-    let mut state = State::take(&session, None)?;
+    let mut state = State::take_for(&session, None, Some(&Selector::Id(article_id)))?;
     let live = state.live(article_id).map_err(wrong_id)?.clone();
     let meta = live.meta.clone();
     let json = json!(Article {

@@ -20,7 +20,7 @@ pub(crate) fn update_article(call: &Call) -> Result<Reply> {
     let fields = update.fields()?;
     let whole_body = update.body_markdown.is_some().then_some(Part::Body);
     let replaced = Vec::from_iter(fields.keys().copied().map(Part::Field).chain(whole_body));
-    gate::pass(call, &update.consent, Scope::One(&replaced), |state| {
+    gate::pass(call, &update.consent, Scope::One(Some(update.article_id), &replaced), |state| {
         let body = update.body(&state.live(update.article_id).map_err(wrong_id)?.content().body)?;
         state.revise(&[(update.article_id, Patch { fields: fields.clone(), body })].into())
     })
@@ -58,7 +58,7 @@ pub(crate) fn create_article(call: &Call) -> Result<Reply> {
         body: checked_body(&create.body_markdown)?.into(),
     };
     content.fields.entry(Key::Published).or_insert(Value::Flag(false));
-    gate::pass(call, &create.consent, Scope::One(&[]), |state| state.compose(&content))
+    gate::pass(call, &create.consent, Scope::One(None, &[]), |state| state.compose(&content))
 }
 
 pub(crate) fn undo(call: &Call) -> Result<Reply> {
@@ -68,7 +68,7 @@ pub(crate) fn undo(call: &Call) -> Result<Reply> {
 
 pub(crate) fn rollback_article(call: &Call) -> Result<Reply> {
     let RollbackArticle { article_id, to, consent } = call.arguments()?;
-    gate::pass(call, &consent, Scope::One(&[]), |state| {
+    gate::pass(call, &consent, Scope::One(Some(article_id), &[]), |state| {
         state.live(article_id).map_err(wrong_id)?;
         if !state.ledger().articles().any(|id| id == article_id) {
             return Err(Error::new(format!("byline has no earlier version of article {article_id}"))

@@ -65,8 +65,12 @@ impl Session {
     /// The problem with `live`, if someone has pasted the key into it.
     pub fn leaked_key(&self, live: &Live) -> Option<Problem> {
         let Metadata { id, title, description, cover_image, canonical_url, .. } = &live.meta;
-        let mut texts =
-            [&live.body_markdown, title, description].into_iter().chain(cover_image).chain(canonical_url);
+        let mut texts = [title, description]
+            .into_iter()
+            .chain(cover_image)
+            .chain(canonical_url)
+            .map(String::as_str)
+            .chain([&*live.body_markdown]);
         texts.any(|text| self.finds_key_in(text)).then(|| {
             let hint = "Revoke that key, make a new one and run the command again.";
             Problem::error("api-key", format!("article {id} on DEV holds your API key"), hint)

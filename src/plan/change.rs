@@ -94,7 +94,7 @@ impl Change {
         let ((live, target), pending) = (existing.unzip(), &file.pending);
         let current = live.map_or_else(Content::default, Live::content);
         let links = (!pending.is_empty())
-            .then(|| PendingLinks { pending: pending.clone(), body: file.content.body.to_string() });
+            .then(|| PendingLinks { pending: pending.clone(), body: file.content.body.clone() });
         let announce =
             |value: &Value| value.as_text().map_or(value.clone(), |text| Value::Text(announced(text, file)));
         let shown = Patch {

@@ -15,7 +15,7 @@ use crate::{
     content::{Account, ArticleId, Fields, Host, Live, Payload},
     ledger::{BaseRecord, Checkout, FileState, Reason, Rev},
     source::Rendered,
-    text::{Digest, decode},
+    text::{Digest, SharedText, decode},
 };
 
 const VERSION: u64 = 1;
@@ -71,7 +71,7 @@ pub struct PendingLinks {
     /// The stand-in addresses in the payload, with the paths of the articles that they stand for.
     pub pending: BTreeMap<String, String>,
     /// The body that the file asks for, with those stand-ins.
-    pub body: String,
+    pub body: SharedText,
 }
 
 /// A file and a live article that agree.
@@ -84,7 +84,7 @@ pub struct Agreed {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileVersion {
     pub path: String,
-    pub text: String,
+    pub text: SharedText,
     pub state: FileState,
 }
 
@@ -240,20 +240,28 @@ impl Write {
                 fill_in(text);
             }
         }
-        for value in self.payload.0.values_mut() {
+        for value in self.payload.fields_mut().values_mut() {
             if let serde_json::Value::String(text) = value {
                 fill_in(text);
             }
         }
         images.values_mut().for_each(|image| fill_in(&mut image.address));
-        self.links.iter_mut().for_each(|links| fill_in(&mut links.body));
+        if let Some(links) = &mut self.links {
+            let mut body = links.body.to_string();
+            fill_in(&mut body);
+            links.body = body.into();
+        }
         self
     }
 }
 
 impl FileVersion {
     pub fn new(file: &Rendered) -> Self {
-        Self { path: file.path().to_owned(), text: file.text().to_owned(), state: FileState::new(file) }
+        Self {
+            path: file.path().to_owned(),
+            text: file.source.document.shared_text(),
+            state: FileState::new(file),
+        }
     }
 }
 

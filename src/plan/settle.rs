@@ -65,8 +65,7 @@ fn created<'l>(
     listing: &'l Listing,
     is_taken: impl Fn(ArticleId) -> bool,
 ) -> Option<&'l Live> {
-    let newer = listing.iter().rev().take_while(|live| Some(live.id()) > intent.highest_id);
-    newer.filter(|live| intent.has_created(live)).filter(|live| !is_taken(live.id())).last()
+    listing.created_by(intent).filter(|live| !is_taken(live.id())).last()
 }
 
 /// The record of `open` having been stored as `live`.

@@ -57,6 +57,10 @@ pub enum Reply {
 }
 
 impl Reply {
+    pub(super) fn length(&self) -> usize {
+        if let Self::Response { body, .. } = self { body.len() } else { 0 }
+    }
+
     /// The status, if there is an answer.
     pub fn status(&self) -> Option<u16> {
         match self {

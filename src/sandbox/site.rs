@@ -18,6 +18,8 @@ pub struct Options {
     pub rate_limits: bool,
     /// How long each request takes, in real time whatever the clock.
     pub latency: Duration,
+    /// In bits a second. An answer then also takes the time that its bytes need.
+    pub bandwidth: Option<u32>,
     /// Silently caps `per_page`, in place of the usual 1000.
     pub page_cap: Option<usize>,
     /// Fence labelling and auto-tagging wait for [`Site::run_jobs`]. Otherwise they follow each save at once.
@@ -35,6 +37,8 @@ pub struct Logged {
     pub status: Option<u16>,
     pub time: Timestamp,
     pub body: String,
+    /// The length of the answer's body, before compression.
+    pub answered_bytes: usize,
     /// For a stored update, the article that it replaced.
     pub before: Option<Arc<Article>>,
     /// For a stored write, its result before any background job.
@@ -79,11 +83,12 @@ impl Site {
         std::thread::sleep(self.options.latency);
         let fault = self.fault_for(&request);
         let reply = self.answer_and_log(&request, fault.as_ref());
-        if request.header_contains("accept-encoding", "gzip") {
-            reply.gzipped(&mut self.lock().memo)
-        } else {
-            reply
+        let is_gzipped = request.header_contains("accept-encoding", "gzip");
+        let reply = if is_gzipped { reply.gzipped(&mut self.lock().memo) } else { reply };
+        if let Some(bandwidth) = self.options.bandwidth {
+            std::thread::sleep(Duration::from_secs(8 * reply.length() as u64) / bandwidth);
         }
+        reply
     }
 
     fn fault_for(&self, request: &Request) -> Option<Fault> {
@@ -119,6 +124,7 @@ impl Site {
             status: reply.status(),
             time: now,
             body: String::from_utf8_lossy(&request.body).into_owned(),
+            answered_bytes: reply.length(),
             before: before.flatten(),
             after,
         });

@@ -31,6 +31,7 @@ mod mends;
 mod network;
 mod normalization;
 mod offline;
+mod one_article;
 mod preview;
 mod project;
 mod promises;

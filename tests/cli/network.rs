@@ -178,3 +178,13 @@ fn a_long_run_stays_under_every_rate_limit() {
     assert_eq!(blog.writes().len(), 2 * ARTICLES);
     assert!(blog.site.requests().iter().all(|request| request.status != Some(429)));
 }
+
+#[test]
+fn commands_in_a_row_share_one_rate_budget() {
+    let blog = Blog::with_options(Options { rate_limits: true, ..Options::default() });
+    blog.write("articles/tides.md", article("title: Tides", "Wait."));
+    for command in ["plan", "plan", "plan", "apply --yes", "plan --detailed-exitcode"] {
+        Output::of(blog.command(command).env_remove("BYLINE_SKIP_WAITS")).exits(0);
+    }
+    assert!(blog.site.requests().iter().all(|request| request.status != Some(429)));
+}

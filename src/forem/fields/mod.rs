@@ -9,6 +9,8 @@ pub(crate) mod stored;
 mod tags;
 mod title;
 
+use std::borrow::Cow;
+
 use self::description::is_generated;
 pub(crate) use self::{
     changes::{live_changes, same},
@@ -84,6 +86,10 @@ impl Live {
         let series = declared(Key::Series).or(stored.has_title().then_some(Value::Empty));
         fields.extend(series.map(|series| (Key::Series, series)));
         fields.extend(declared(Key::AiDisclosureLevel).map(|level| (Key::AiDisclosureLevel, level)));
-        Content { fields, body: to_lf(stored.body()).into() }
+        let body = match to_lf(stored.body()) {
+            Cow::Borrowed(_) => self.body_markdown.tail(stored.head().len()),
+            Cow::Owned(body) => body.into(),
+        };
+        Content { fields, body }
     }
 }

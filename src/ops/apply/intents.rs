@@ -84,7 +84,7 @@ fn origin(
             GitStatus::CommittedElsewhere
         }
         (GitStatus::Uncommitted, _)
-            if !was_planned_here && project.read(&file.path).ok().as_ref() != Some(&file.text) =>
+            if !was_planned_here && project.read(&file.path).ok().as_deref() != Some(&file.text) =>
         {
             GitStatus::UncommittedElsewhere
         }

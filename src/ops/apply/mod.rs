@@ -22,10 +22,13 @@ use crate::{
     forem::Progress,
     ledger::{IntentRecord, Reason, Recorder},
     plan::SavedPlan,
+    source::Selector,
 };
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ApplyOptions {
+    /// The one article that the proposal is about, if that is known beforehand.
+    pub focus: Option<Selector>,
     /// Records go to the remote's ledger branch instead of the current one.
     pub push: bool,
     pub allow_bulk: bool,
@@ -43,9 +46,9 @@ pub fn apply<'s, E: From<Error>>(
 ) -> Result<Run, E> {
     let workspace = &session.workspace;
     let mut lock = (!options.locks_late).then(|| workspace.recorder(options.push)).transpose()?;
-    let (mut recorder, mut state, proposal) = loop {
+    let (mut recorder, mut state, mut proposal) = loop {
         let tips = workspace.ledger_tips()?;
-        let mut state = State::take(session, lock.as_ref())?;
+        let mut state = State::take_for(session, lock.as_ref(), options.focus.as_ref())?;
         let proposal = propose(&mut state)?;
         if !options.allow_bulk {
             proposal.plan.ensure_not_bulk()?;
@@ -62,6 +65,8 @@ pub fn apply<'s, E: From<Error>>(
         lock = Some(recorder);
     };
 
+    // The diffs have been shown, and take more memory than the writes.
+    proposal.plan = state.empty_plan();
     proposal.trailer.iter().for_each(|trailer| recorder.mark(trailer));
 
     // A plan that has gone stale changes no file and uploads nothing. A file whose write is refused is put back.

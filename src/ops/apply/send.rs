@@ -67,7 +67,10 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
                 }
                 let path = &writes[index].origin.path;
                 self.reader.watch().tell(Progress::Writing { index, total: writes.len(), path });
-                let answer = self.send(snapshot, &writes[index..])?;
+                let mut answer = self.send(snapshot, &writes[index..])?;
+                if let Sent::Answered(receipt) = &mut answer {
+                    receipt.shorten_page();
+                }
                 let leaves_a_gap = answer.receipt().is_none() && self.awaited.contains(path);
                 answers.push(answer);
                 if leaves_a_gap {

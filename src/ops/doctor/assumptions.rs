@@ -85,7 +85,7 @@ impl Diagnosis {
             are_set(receipt, live).into_iter().chain([("published_at", live.meta.published_at == later)])
         };
         self.assume("fields", "JSON sets the fields", with_time(&receipt, &live));
-        self.assume("body", "text is stored byte for byte", [("white space", live.body_markdown == body)]);
+        self.assume("body", "text is stored byte for byte", [("white space", *live.body_markdown == body)]);
         let is_predicted = live.meta.title == stored_title(title);
         self.assume("title", "a title loses some symbols", [("`→ × — ✓`", is_predicted)]);
         let is_readable = live.meta.cover_image.as_deref() == Some(COVER);

@@ -98,7 +98,7 @@ impl Draft<'_> {
     pub(super) fn send(&mut self, fields: Json) -> Result<Sent> {
         let Json::Object(mut fields) = fields else { unreachable!("the fields of a write are an object") };
         fields.insert("published".to_owned(), false.into());
-        let intent = self.intent(Payload(fields))?;
+        let intent = self.intent(Payload::new(fields))?;
         let mut write = self.recorder.snapshot(vec![intent], &[])?.remove(0);
         for _ in 0..SLOW_READS {
             let changed =
@@ -120,12 +120,12 @@ impl Draft<'_> {
     pub(super) fn await_change(&mut self, sent: &str, patience: Duration) -> Result<Option<Live>> {
         const LOOKS: u32 = 5;
         for _ in 0..LOOKS {
-            if self.live()?.body_markdown == sent {
+            if *self.live()?.body_markdown == *sent {
                 self.reader.wait(patience / LOOKS)?;
                 self.reread()?;
             }
         }
-        Ok(Some(self.live()?.clone()).filter(|live| live.body_markdown != sent))
+        Ok(Some(self.live()?.clone()).filter(|live| *live.body_markdown != *sent))
     }
 
     fn intent(&self, payload: Payload) -> Result<NewIntent> {
@@ -156,6 +156,6 @@ impl Draft<'_> {
         };
         let highest_id = self.listing.highest_id();
         let intent = Intent { file, before: None, highest_id, fields, edits_body: true, payload };
-        Ok(NewIntent::new(operation, origin, intent, text))
+        Ok(NewIntent::new(operation, origin, intent, text.into()))
     }
 }

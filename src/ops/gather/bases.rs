@@ -45,7 +45,8 @@ impl State<'_> {
         for Tracked { file, live, .. } in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             let Some(live) = live else { continue };
             let base = self.bases.get(&live.id());
-            let has_moved = base.is_none_or(|base| base.agreement.live.fingerprint() != live.fingerprint());
+            let has_moved =
+                base.is_none_or(|base| base.agreement.live.fingerprint() != self.listing().fingerprint(live));
             if has_moved || !base.is_some_and(|base| base.is_record_of(file)) || !file.pending.is_empty() {
                 changed.insert(live.id());
             }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::urls::Renderer;
+use super::{addresses::Addresses, urls::Renderer};
 use crate::{
     Problem, Result,
-    content::{Live, Reference, is_local, split_path},
+    content::{Live, is_local},
     git::Oid,
-    ledger::{BaseRecord, Folder, Image},
+    ledger::Image,
     source::{NewUrl, PublicUrl, Resolution, Source, version_of},
 };
 
@@ -59,23 +59,23 @@ impl Renderer<'_> {
     pub(super) fn image(
         &mut self,
         file: &Source,
-        live: Option<&Live>,
+        addresses: Option<&Addresses>,
         typed: &str,
         known: &BTreeMap<String, Image>,
         obstacles: &mut Obstacles,
     ) -> Result<Resolution> {
         let project = &self.state.session.workspace.project;
-        let is_live_as_typed = !is_local(typed)
-            && live.is_some_and(|live| !live.content().references(|found| found.address == typed).is_empty());
+        let is_live_as_typed = !is_local(typed) && addresses.is_some_and(|addresses| addresses.has(typed));
         let path = match project.image_file(&file.path, typed) {
             Ok(path) => path,
             Err(_) if is_live_as_typed => return Ok(Resolution::default()),
             // It keeps the address that it had, so that losing the file is no change to the article.
             Err(problem) => {
-                let had = project.target_of(&file.path, typed).zip(live).and_then(|(path, live)| {
-                    let given = known.get(&path).map(|image| image.address.clone());
-                    given.or_else(|| self.known_address(file, live, &path, None))
-                });
+                let had =
+                    project.target_of(&file.path, typed).zip(addresses).and_then(|(path, addresses)| {
+                        let given = known.get(&path).map(|image| image.address.clone());
+                        given.or_else(|| addresses.of(&path, None))
+                    });
                 return Ok(Resolution {
                     url: had.map(PublicUrl::Known),
                     problem: Some(problem),
@@ -87,15 +87,16 @@ impl Renderer<'_> {
             Some(image) => (Some(image.clone()), None),
             None => {
                 let blob = self.images.blob(&path)?;
-                match live.and_then(|live| self.known_address(file, live, &path, Some(blob))) {
+                match addresses.and_then(|addresses| addresses.of(&path, Some(blob))) {
                     Some(address) => (Some(Image { blob: blob.to_string(), address }), None),
                     None => self.new_image(file, &path, blob, obstacles)?,
                 }
             }
         };
         // The article may have these bytes at two addresses, one of which the file spells out.
-        let is_other =
-            |image: &Image| image.address != typed && live.is_some_and(|live| shows(live, &image.address));
+        let is_other = |image: &Image| {
+            image.address != typed && addresses.is_some_and(|addresses| addresses.has(&image.address))
+        };
         if is_live_as_typed && image.as_ref().is_some_and(is_other) {
             return Ok(Resolution::default());
         }
@@ -144,48 +145,6 @@ impl Renderer<'_> {
                 (None, obstacles.add(path, "has no public address, and git does not track it", hint))
             }
         })
-    }
-
-    /// The address that the article has, or once had, for these bytes at `path`; for any, given no `blob`.
-    fn known_address(&self, file: &Source, live: &Live, path: &str, blob: Option<Oid>) -> Option<String> {
-        let (ledger, workspace) = (self.state.ledger(), &self.state.session.workspace);
-        // An image that was moved or renamed is found by its bytes.
-        let image = |base: &BaseRecord| {
-            let images = &base.agreement.file.images;
-            let same = images.values().find(|image| blob.is_some_and(|blob| blob.to_string() == image.blob));
-            images.get(path).or(same).cloned()
-        };
-        let earlier = ledger.names(Folder::Article(live.id())).rev().filter(|name| name.kind.decides_base());
-        let earlier = earlier.filter_map(|name| image(&ledger.agreement(name).ok()??));
-        let mut is_recorded = false;
-        for image in self.state.bases.get(&live.id()).and_then(image).into_iter().chain(earlier) {
-            if blob.is_none_or(|blob| blob.to_string() == image.blob) {
-                return Some(image.address);
-            }
-            is_recorded = true;
-        }
-        // Another tool's address does not say which bytes it stands for. Until the ledger does, they are these.
-        let is_candidate =
-            |candidate: &str| candidate == path || workspace.project.work_dir.join(candidate).is_file();
-        let on_site = workspace.project.address_on_site(file, path);
-        let version_named = |address: &str| {
-            let (page, query) = split_path(address);
-            let is_on_site =
-                on_site.as_ref().is_some_and(|served| split_path(served).0 == page.replace("/./", "/"));
-            match workspace.image_at(address, is_candidate) {
-                _ if is_on_site => Some(query.strip_prefix("?v=").map(str::to_owned)),
-                found => found.filter(|(named, _)| named == path).map(|(_, version)| version),
-            }
-        };
-        let is_this_image = |found: &Reference| {
-            version_named(found.address).is_some_and(|version| {
-                version.zip(blob).map_or(!is_recorded, |(version, blob)| version == version_of(blob))
-            })
-        };
-        // An address that the file spells out, say for its cover, is not what the tool made of the path.
-        let content = live.content();
-        let addresses = content.references(is_this_image).into_iter().map(|found| found.address);
-        addresses.min_by_key(|address| file.text().contains(address)).map(str::to_owned)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Everything that a plan is made from: the files, which article each is, their bases and their live state.
 
+mod addresses;
 mod bases;
+mod focus;
 mod images;
 mod in_file_terms;
 mod links;
@@ -45,6 +47,8 @@ pub struct State<'s> {
     /// The bases of the server's other accounts, which a shared repository holds too.
     foreign_bases: BTreeMap<ArticleId, BaseRecord>,
     pub(super) loaded: Loaded,
+    /// The one article that was looked for. The others are not listed, and their files are not rendered.
+    focus: Option<ArticleId>,
     /// One for each of `loaded.articles`.
     identities: Vec<Identity>,
     /// One for each of `loaded.articles`.
@@ -82,12 +86,21 @@ pub struct Tracked<'a> {
 impl<'s> State<'s> {
     /// Writes nothing. An operation that will write passes its `recorder`, as proof that it holds the lock.
     pub fn take(session: &'s Session, recorder: Option<&Recorder>) -> Result<Self> {
+        Self::take_for(session, recorder, None)
+    }
+
+    /// For work on the one article that `only` names. The rest of the account is read only if it matters.
+    pub fn take_for(
+        session: &'s Session,
+        recorder: Option<&Recorder>,
+        only: Option<&Selector>,
+    ) -> Result<Self> {
         let project = &session.workspace.project;
         let (refresh, loaded) = thread::scope(|scope| {
             let loaded = scope.spawn(|| project.load());
-            (Refresh::take(session, recorder, |ledger| ledger.bases()), join(loaded))
+            (Refresh::take(session, recorder, only), join(loaded))
         });
-        let (loaded, (mut refresh, early_bases)) = (loaded?, refresh?);
+        let (loaded, (mut refresh, early_bases, focus)) = (loaded?, refresh?);
         let has_revealed = refresh.fill_in_stubs(&loaded.articles)?;
         // They were read before the server said whose key this is.
         let (mut bases, mut damage) = early_bases;
@@ -103,6 +116,7 @@ impl<'s> State<'s> {
             bases,
             foreign_bases,
             loaded,
+            focus,
             identities: Vec::new(),
             rendered: Vec::new(),
             former_paths: OnceCell::new(),
@@ -168,6 +182,9 @@ impl<'s> State<'s> {
         }
         self.claimants = claimants;
         self.rendered = self.render_all()?;
+        if self.focus.is_some_and(|id| self.needs_other_addresses(id)) {
+            return self.widen();
+        }
         self.missing = self.find_missing()?;
         Ok(())
     }
@@ -199,6 +216,7 @@ impl<'s> State<'s> {
 
     /// Lists the articles that no file stands for, too.
     pub fn complete(&mut self) -> Result<()> {
+        self.widen()?;
         self.refresh.complete()
     }
 

@@ -42,6 +42,14 @@ impl State<'_> {
             identify(files, &known, listing)
         };
 
+        if let Some(id) = self.focus {
+            let identities = pair(&self.refresh).identities;
+            if self.is_plainly_paired(id, &identities, &in_place) {
+                return Ok(identities);
+            }
+            self.focus = None;
+            self.rendered.clear();
+        }
         let paths: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
         let recorded =
             self.bases.values().filter(|base| paths.contains(base.origin.path.as_str())).map(BaseRecord::id);

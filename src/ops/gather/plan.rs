@@ -25,6 +25,13 @@ pub struct PlanOptions {
     pub since: Option<Oid>,
 }
 
+impl PlanOptions {
+    /// The selector, if there is just one.
+    pub fn focus(&self) -> Option<&Selector> {
+        self.only.first().filter(|_| self.only.len() == 1)
+    }
+}
+
 impl State<'_> {
     pub fn plan(&mut self, options: &PlanOptions) -> Result<Plan> {
         let mut plan = self.plan_unprobed(options)?;
@@ -38,6 +45,9 @@ impl State<'_> {
 
     /// Takes every image's public address on trust.
     pub fn plan_unprobed(&mut self, options: &PlanOptions) -> Result<Plan> {
+        if options.mend || options.since.is_some() {
+            self.widen()?;
+        }
         self.ensure_matched(&options.only)?;
         self.ensure_matched(&options.overwrite)?;
         if options.mend {
@@ -89,6 +99,10 @@ impl State<'_> {
             }
         }
         let mut plan = Plan { abandoned, ..planner.plan };
+        if self.focus.is_some_and(|id| self.needs_other_articles(id, &only, &plan)) {
+            self.widen()?;
+            return self.plan_unprobed(options);
+        }
         if let Some(since) = options.since {
             self.excuse_untouched(&mut plan, since)?;
         }

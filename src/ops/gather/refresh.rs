@@ -2,21 +2,25 @@
 
 use std::{
     cell::OnceCell,
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
     thread,
 };
 
+use super::focus::locate;
 use crate::{
-    Result,
+    Error, Result,
     content::ArticleId,
     forem::{Listing, Reader},
-    ledger::{Absence, Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
+    ledger::{Absence, BaseRecord, Damage, Event, Folder, IntentRecord, Ledger, NewRecord, Recorder},
     ops::{join, session::Session},
     plan::{Lookup, Note, look_up, written},
-    source::Source,
+    source::{Selector, Source},
     text::Digest,
 };
+
+/// With the damage that hides some.
+type Bases = (BTreeMap<ArticleId, BaseRecord>, Vec<Damage>);
 
 pub struct Refresh<'s> {
     /// `None` offline, where the listing is made from the ledger.
@@ -33,26 +37,32 @@ pub struct Refresh<'s> {
 }
 
 impl<'s> Refresh<'s> {
-    /// `meanwhile` runs on the ledger while the server answers. A `recorder` that pushes has fetched already.
-    pub fn take<T>(
+    /// Also returns the bases of all accounts, and the article that `only` names if the listing is a page around it.
+    /// A `recorder` that pushes has fetched already.
+    pub fn take(
         session: &'s Session,
         recorder: Option<&Recorder>,
-        meanwhile: impl FnOnce(&Ledger) -> T,
-    ) -> Result<(Self, T)> {
+        only: Option<&Selector>,
+    ) -> Result<(Self, Bases, Option<ArticleId>)> {
         let Session { workspace, host, reader, .. } = session;
         let fetch_note =
             if recorder.is_some_and(Recorder::is_shared) { None } else { workspace.fetch_ledger()? };
+        let read_ledger = || workspace.ledger(host).map(|ledger| (ledger.bases(), ledger));
         let Some(reader) = reader else {
-            let ledger = workspace.ledger(host)?;
-            let extra = meanwhile(&ledger);
-            return Ok((Self::recorded(ledger, fetch_note), extra));
+            let (bases, ledger) = read_ledger()?;
+            return Ok((Self::recorded(ledger, fetch_note), bases, None));
         };
-        let (local, listing) = thread::scope(|scope| {
-            let listing = scope.spawn(|| Listing::open(reader));
-            let local = workspace.ledger(host).map(|ledger| (meanwhile(&ledger), ledger));
-            (local, join(listing))
-        });
-        let ((extra, mut ledger), listing) = (local?, listing?);
+        let ((bases, mut ledger), focus, listing) = if let Some(selector) = only {
+            let local = read_ledger()?;
+            let (focus, listing) = locate(reader, &local.0.0, selector)?.unzip();
+            (local, focus, listing.map_or_else(|| Listing::open(reader), Ok)?)
+        } else {
+            thread::scope(|scope| {
+                let listing = scope.spawn(|| Listing::open(reader));
+                let (local, listing) = (read_ledger(), join(listing));
+                Ok::<_, Error>((local?, None, listing?))
+            })?
+        };
         ledger.restrict_to(listing.account());
         let (unsettled, damage) = ledger.unsettled();
         let notes = Vec::from_iter(fetch_note);
@@ -66,7 +76,7 @@ impl<'s> Refresh<'s> {
             notes,
         };
         refresh.settle(unsettled)?;
-        Ok((refresh, extra))
+        Ok((refresh, bases, focus))
     }
 
     /// Reads on in the listing until it has `ids`, or ends.

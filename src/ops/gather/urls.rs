@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{State, images::Obstacles};
+use super::{State, addresses::Addresses, images::Obstacles};
 use crate::{
     Result,
     content::{Key, Live, Reference, split_path},
@@ -39,6 +39,10 @@ impl State<'_> {
             while earlier.next_if(|file| file.source.path < source.path).is_some() {}
             let mut file = match earlier.next_if(|file| Arc::ptr_eq(&file.source, source)) {
                 Some(file) => file,
+                // Nothing is planned for it, and without its article every block would be mended.
+                None if self.focus.is_some() && self.identities[position].id() != self.focus => {
+                    Rendered::verbatim(source)
+                }
                 None => renderer.render(source, self.live_nth(position), &BTreeMap::new())?,
             };
             file.content.fields.extend(self.organization_nth(position).map(|name| (Key::Organization, name)));
@@ -73,17 +77,18 @@ impl Renderer<'_> {
         // After an edit in the browser, only the base shows how a block of the file was sent.
         let base = holder.and_then(|live| {
             let base = state.bases.get(&live.id())?;
-            (base.agreement.live.fingerprint() != live.fingerprint())
+            (base.agreement.live.fingerprint() != state.listing().fingerprint(live))
                 .then(|| state.ledger().live_at(base).ok())?
         });
         let restored = holder.and_then(|live| state.restores.get(&live.id()));
         let held = Held::in_articles([restored, holder, base.as_ref()].into_iter().flatten().collect());
-        let mut obstacles = Obstacles::default();
+        let (addresses, mut obstacles) =
+            (live.map(|live| Addresses::new(state, file, live)), Obstacles::default());
         let mut rendered = state.session.workspace.project.render(
             file,
             (self.mending != Mending::Nothing).then_some(&held),
             |found| match found.is_image || self.links_to_image(file, found) {
-                true => self.image(file, live, found.address, known, &mut obstacles),
+                true => self.image(file, addresses.as_ref(), found.address, known, &mut obstacles),
                 false => Ok(state.resolve_link(file, live, found.address)),
             },
         )?;

@@ -31,7 +31,7 @@ impl State<'_> {
         let mut source = |file: &FileVersion, target: Option<&Target>| -> Result<Checkout> {
             let base = target.and_then(|target| self.bases.get(&target.id));
             let (status, replaces) = match committed.text(&file.path)? {
-                Some(text) if text == file.text => {
+                Some(text) if text == *file.text => {
                     (GitStatus::Committed, base.map(|base| base.agreement.file.text_sha256.clone()))
                 }
                 text => (GitStatus::Uncommitted, text.map(Digest::of)),

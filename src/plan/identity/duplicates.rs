@@ -63,15 +63,12 @@ impl Newcomers {
 
     /// For each of `creates`, whether one of those articles has its token, its name or most of its body.
     pub fn have(&self, creates: &[(&Fields, &Payload)], listing: &Listing) -> Vec<bool> {
-        let newer = listing.iter().rev().take_while(|live| Some(live.id()) > self.highest_id);
-        let newer: Vec<_> = newer.map(|live| (live, live.token())).collect();
-        let slots: HashSet<_> =
-            newer.iter().filter_map(|(_, token)| token.as_ref().map(Token::slot)).collect();
+        let newer = Vec::from_iter(listing.newer_than(self.highest_id));
         // What this plan has created is none of its other articles, however alike they are.
-        let is_foreign =
-            |token: &Option<Token>| token.as_ref().is_none_or(|token| !self.planned.contains(token));
-        let foreign: Vec<&Live> =
-            newer.iter().filter(|(_, token)| is_foreign(token)).map(|(live, _)| *live).collect();
+        let foreign =
+            newer.iter().filter(|(_, token)| token.is_none_or(|token| !self.planned.contains(token)));
+        let foreign: Vec<&Live> = foreign.map(|(live, _)| *live).collect();
+        let slots: HashSet<_> = newer.iter().filter_map(|(_, token)| token.map(Token::slot)).collect();
         let names: HashSet<_> = foreign.iter().flat_map(|live| Name::of_live(&live.meta)).collect();
 
         let similarity = (!foreign.is_empty()).then(|| {

@@ -47,7 +47,7 @@ fn live(changes: &str) -> Live {
         canonical_url: None,
         organization: text(Key::Organization),
     };
-    Live { meta, body_markdown: content.body.to_string() }
+    Live { meta, body_markdown: content.body.clone() }
 }
 
 fn base(in_file: &str, on_dev: &str) -> Base {

@@ -109,6 +109,10 @@ impl Document {
         &self.text[..self.body_start]
     }
 
+    pub fn shared_text(&self) -> SharedText {
+        self.text.clone()
+    }
+
     pub fn shared_body(&self) -> SharedText {
         self.text.tail(self.body_start)
     }

@@ -128,3 +128,19 @@ fn no_confirmation_lifts_the_bulk_limit() {
     agent.call("apply_plan", &forced(json!({}))).fails("the limit is 10");
     assert!(blog.writes().is_empty());
 }
+
+#[test]
+fn one_article_of_a_large_account_takes_a_small_page() {
+    use crate::one_article::{assert_read_little, large};
+    let blog = large();
+    let agent = Agent::of(&blog);
+    assert_eq!(agent.read(50).json["path"], "articles/post-50.md");
+    assert_read_little(&blog);
+    let change = json!({ "article_id": 50, "title": "Knots", "body_markdown": "Tie it." });
+    let preview = agent.update(&change).withheld("confirmation_required");
+    assert_read_little(&blog);
+    agent.update(&preview.confirming(&change)).written();
+    assert_read_little(&blog);
+    assert_eq!(blog.stored(50).title, "Knots");
+    blog.assert_settled();
+}
