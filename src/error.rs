@@ -37,7 +37,7 @@ pub enum ErrorKind {
     UnknownRevision,
     /// The writes were made, and their outcomes are not in the ledger.
     Unrecorded,
-    /// Nothing is wrong that a second run would not see to.
+    /// The run stopped early, and running it again finishes the work.
     Interrupted,
     /// Another byline holds the lock.
     Locked,

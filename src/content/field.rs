@@ -117,12 +117,8 @@ fn username(text: &str) -> &str {
 }
 
 fn read_tags(node: &Node) -> Result<Value, Misread> {
-    let items = match node {
-        Node::List(items) => items.as_slice(),
-        single => std::slice::from_ref(single),
-    };
     let mut tags = Vec::new();
-    for item in items.iter().filter(|item| !item.is_empty()) {
+    for item in node.items().iter().filter(|item| !item.is_empty()) {
         let text =
             item.text().ok_or(Misread("is not a list of words", "Write it like `tags: rust, cli`."))?;
         for tag in text.split(',').flat_map(|part| part.split(" #")) {

@@ -67,7 +67,9 @@ impl Tree {
     pub fn html_comments(&self) -> impl Iterator<Item = (Range<usize>, Element<'_>)> {
         self.html().flat_map(|html| {
             let start = html.span().start;
-            comments(html.text()).into_iter().map(move |span| (start + span.start..start + span.end, html))
+            comments(html.text(), &[])
+                .into_iter()
+                .map(move |span| (start + span.start..start + span.end, html))
         })
     }
 

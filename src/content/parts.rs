@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Fields, Key, Value};
-use crate::text::{self, Digest, Labels, Merged, SharedText, to_lf};
+use crate::text::{self, Digest, Labels, Merged, SharedText, line_start, to_lf};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Content {
@@ -126,7 +126,7 @@ pub(crate) fn body_lines(body: &str) -> String {
 /// Keeps the first line's indent, which can make it code.
 pub(crate) fn skip_blank_lines(text: &str) -> &str {
     let blank = text.len() - text.trim_ascii_start().len();
-    &text[text[..blank].rfind('\n').map_or(0, |newline| newline + 1)..]
+    &text[line_start(text, blank)..]
 }
 
 impl fmt::Display for Part {

@@ -11,8 +11,7 @@ use super::{
     markdown,
     parts::Content,
 };
-use crate::text::pattern;
-use crate::text::{lines_from, spliced};
+use crate::text::{lines_from, pattern, spliced};
 
 /// No address or tag is looked for further than this, which keeps the scan linear.
 const LONGEST: usize = 2048;
@@ -34,7 +33,7 @@ pub fn references<'a>(body: &'a str, wanted: impl Fn(&Reference) -> bool) -> Vec
         found.sort_by_key(|reference| reference.span.start);
         found.dedup_by(|next, previous| next.span.start < previous.span.end);
         let code = markdown::code(body);
-        for hidden in [html_code(body, &code), code, comments(body)] {
+        for hidden in [html_code(body, &code), comments(body, &code), code] {
             found.retain(|reference| !markdown::covers(&hidden, reference.span.start));
         }
     }
@@ -218,9 +217,14 @@ fn destination(body: &str, span: Range<usize>, is_image: bool) -> Reference<'_> 
     Reference { is_image, address, span: start..start + address.len() }
 }
 
-pub(crate) fn comments(body: &str) -> Vec<Range<usize>> {
+/// The HTML comments. A `<!--` that stands in `code` opens none.
+pub(crate) fn comments(body: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
     let (mut found, mut from) = (Vec::new(), 0);
     while let Some(start) = body[from..].find("<!--").map(|at| from + at) {
+        if markdown::covers(code, start) {
+            from = start + 1;
+            continue;
+        }
         let Some(end) = body[start..].find("-->").map(|at| start + at + 3) else { break };
         found.push(start..end);
         from = end;
@@ -265,6 +269,11 @@ mod tests {
     fn html_code_hides_a_reference_and_a_mention_of_its_tags_does_not() {
         let body = "<code>![a](a.png)</code>\n\n<pre>\n![b](b.png)\n</pre>\n\n`<code>` ![c](c.png) `</code>` <pre> ![d](d.png)";
         assert_eq!(found(body), [(true, "c.png"), (true, "d.png")]);
+    }
+
+    #[test]
+    fn a_mention_of_a_comment_hides_nothing() {
+        assert_eq!(found("Open with `<!--`.\n\n![a](a.png) <!-- ![b](b.png) -->"), [(true, "a.png")]);
     }
 
     #[test]

@@ -53,6 +53,11 @@ impl Node {
         if let Self::Map(entries) = self { entries } else { &[] }
     }
 
+    /// A list's items. Any other node stands for a list of one.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// The value of the key `name`, in any letter case.
     pub fn get(&self, name: &str) -> Option<&Self> {
         self.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(name)).map(|entry| &entry.value)

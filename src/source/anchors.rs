@@ -45,8 +45,11 @@ impl Anchors {
             let (anchor, slug) = (anchor_on_dev(&text), github_anchor(&text));
             let earlier = *uses.entry(slug.clone()).and_modify(|uses| *uses += 1).or_insert(0);
             let slug = if earlier == 0 { slug } else { format!("{slug}-{earlier}") };
-            // A formula or an angle bracket is yet to be mended, which changes DEV's anchor.
-            let is_unsure = anchor.is_empty() || on_dev.contains_key(&anchor) || text.contains(['$', '<']);
+            // A formula, an angle bracket or code after a brace is yet to be mended, which changes DEV's anchor.
+            let is_unsure = anchor.is_empty()
+                || on_dev.contains_key(&anchor)
+                || text.contains(['$', '<'])
+                || text.contains("{`");
             let own = is_unsure.then(|| (id.as_ref().map_or(end, |(span, _)| span.start), slug.clone()));
             let place = Place { on_dev: anchor.clone(), own };
             for name in id.map(|(_, id)| id.to_lowercase()).into_iter().chain([slug]) {

@@ -132,7 +132,7 @@ impl Source {
     pub(super) fn hold_until(&mut self, time: Timestamp) {
         for fields in self.page.iter_mut().map(|page| &mut page.own).chain([&mut self.typed.fields]) {
             if fields.get(&Key::PublishedAt).and_then(Value::as_time).is_none_or(|own| own < time) {
-                fields.insert(Key::PublishedAt, Value::Text(time.to_string()));
+                fields.insert(Key::PublishedAt, Value::time(time));
             }
         }
     }
@@ -145,10 +145,7 @@ impl Source {
     pub fn allowed(&self) -> impl Iterator<Item = &str> {
         let entries =
             self.document.entries().iter().filter(|entry| entry.key.eq_ignore_ascii_case(Self::ALLOW_KEY));
-        let items = entries.flat_map(|entry| match &entry.value {
-            Node::List(items) => items.as_slice(),
-            single => std::slice::from_ref(single),
-        });
+        let items = entries.flat_map(|entry| entry.value.items());
         let texts = items.filter(|item| !item.is_empty()).filter_map(Node::text);
         texts.flat_map(|text| text.split([',', ' '])).filter(|name| !name.is_empty())
     }

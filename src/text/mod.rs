@@ -21,7 +21,7 @@ pub(crate) use self::{
     digest::Digest,
     edit_map::EditMap,
     merge::{Merged, conflict},
-    pattern::pattern,
+    pattern::{Closings, pattern},
     printable::{printable, printable_lines, shell_word},
     revision::{has_merged, keeps_most_additions},
     shared::SharedText,

@@ -227,12 +227,18 @@ fn liquid_that_is_closed_in_the_wrong_place_is_explained() {
         ("x^{{a}+{b}}", "this `{{` meets a single `}`"),
         ("{% raw %}\n```\na\n```\n{% endraw %}", "the code before this `endraw` has already ended its block"),
         ("{% details Use `a` %}", "this tag holds code"),
-        ("One of {`a`, `b`}.", "this `{` touches code"),
         ("{% card %}{% katex %}{% endcard %}", "`endcard` comes while `katex` is open"),
         ("Text.\n\n    {% endcard %}", "DEV does not see this as code"),
     ] {
         folder("title: A", body).byline("check").exits(1).says(cause);
     }
+}
+
+#[test]
+fn a_brace_before_code_is_an_error_only_without_its_mend() {
+    let body = "One of {`a`, `b`}.";
+    folder("title: A", body).byline("check").exits(0);
+    folder("title: A\nbyline_allow: mend-code", body).byline("check").exits(1).says("this `{` touches code");
 }
 
 #[test]

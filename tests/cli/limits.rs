@@ -54,6 +54,24 @@ fn a_body_of_nothing_but_syntax_gets_an_answer() {
     blog.byline("plan").exits(1).says("Plan: 1 to create, 5 blocked by errors.");
 }
 
+#[test]
+fn a_page_of_openings_that_nothing_closes_gets_an_answer() {
+    let units =
+        [")", "{{</* a >}} ", "{{< highlight go >}} ", "{% raw %} ", "{% {{ a }} ", "<!-- {% comment %} "];
+    for generator in ["hugo", "jekyll"] {
+        let blog = Blog::new();
+        blog.write("byline.toml", format!("[site]\ngenerator = '{generator}'\nurl = 'https://s.example'"));
+        for (index, unit) in units.into_iter().enumerate() {
+            let body = format!("https://a.example/{}", unit.repeat(400_000 / unit.len()));
+            blog.write(
+                &format!("articles/{index}.md"),
+                article(&format!("title: T{index}\ndevto: true"), &body),
+            );
+        }
+        blog.byline("check").exits(1).says("articles/2.md");
+    }
+}
+
 /// A gzip stream of 300 MiB of spaces that never ends: one block, repeated.
 fn gzip_bomb() -> Vec<u8> {
     let mut block = Vec::with_capacity(1 << 16);

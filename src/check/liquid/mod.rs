@@ -31,7 +31,7 @@ pub(crate) fn check(Subject { file, config, .. }: &Subject, tree: &Tree, finding
     // Liquid runs on the rendered page, where comments may be gone and addresses escaped.
     let maybe_unread = LazyCell::new(|| {
         let addresses = pattern!(r"\]\([^()]*[{&][^()]*\)").find_iter(body).map(|found| found.range());
-        [references::comments(body), addresses.collect()]
+        [references::comments(body, &code), addresses.collect()]
     });
     let mut report = |span: Range<usize>, mut problem: Problem| {
         if problem.is_error() && maybe_unread.iter().any(|spans| markdown::covers(spans, span.start)) {
@@ -57,9 +57,10 @@ pub(crate) fn check(Subject { file, config, .. }: &Subject, tree: &Tree, finding
             }
             Markup::HalfClosed => Some(broken("this `{{` meets a single `}`", SHOW_AS_TEXT)),
             Markup::HoldsCode => Some(broken("this tag holds code", "Remove the backticks from it.")),
-            Markup::BraceBeforeCode => {
-                Some(broken("this `{` touches code", "Put a space after it, or write `&#123;`."))
-            }
+            Markup::BraceBeforeCode => Some(broken(
+                "this `{` touches code",
+                "Put a space after it, or write the code between `<code>` tags.",
+            )),
             Markup::Nameless => Some(broken("this tag has no name", SHOW_AS_TEXT)),
             Markup::UnclosedRaw => Some(never_ended("raw")),
             Markup::EndrawInCode => Some(broken(

@@ -32,6 +32,8 @@ pub(crate) struct Readings {
     line_starts: Vec<usize>,
     commonmark: Vec<Block>,
     dev: Vec<Block>,
+    /// The lines of the tight items in `dev`, in order.
+    tight: Vec<RangeInclusive<usize>>,
 }
 
 impl Readings {
@@ -47,7 +49,12 @@ impl Readings {
             .flat_map(|html| lines_within(&tree.text, html.span()))
             .filter(|line| line.start - start < text.len());
         let masked = spliced(text, html_lines.map(|line| (line.start - start..line.end - start, "html")));
-        let mut readings = Self { line_starts, commonmark: Vec::new(), dev: blocks_on_dev(&masked) };
+        let dev = blocks_on_dev(&masked);
+        let tight = dev.iter().filter_map(|block| match block {
+            Block::Leaf(Leaf::TightText, lines) => Some(lines.clone()),
+            _ => None,
+        });
+        let mut readings = Self { line_starts, commonmark: Vec::new(), tight: tight.collect(), dev };
         blocks.iter().for_each(|&block| readings.add(block, 0));
         readings
     }
@@ -70,9 +77,9 @@ impl Readings {
     /// Whether DEV drops a line break at the byte `at`.
     pub(crate) fn is_tight(&self, at: usize) -> bool {
         let line = self.line_of(at);
-        self.dev
-            .iter()
-            .any(|block| matches!(block, Block::Leaf(Leaf::TightText, lines) if lines.contains(&line)))
+        self.tight
+            .get(self.tight.partition_point(|lines| *lines.end() < line))
+            .is_some_and(|lines| lines.contains(&line))
     }
 
     fn add(&mut self, element: Element, depth: usize) {

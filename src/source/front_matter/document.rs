@@ -189,7 +189,16 @@ impl Document {
             None => line,
         };
         let block = yaml::replace_entries(self.block(), &self.entries, &targets, line.as_deref());
-        self.spliced(self.block.clone(), &block)
+        let edited = self.spliced(self.block.clone(), &block).ok();
+        // Whole lines are replaced, which can take along a key on the same line, or an anchor that another key uses.
+        edited
+            .filter(|edited| edited.entries_except(name).eq(self.entries_except(name)))
+            .ok_or_else(uneditable)
+    }
+
+    fn entries_except(&self, name: &str) -> impl Iterator<Item = (&str, &Node)> {
+        let others = self.entries.iter().filter(move |entry| !entry.key.eq_ignore_ascii_case(name));
+        others.map(|entry| (&*entry.key, &entry.value))
     }
 
     /// The document with `name` set to a number, on a new line.
@@ -318,6 +327,18 @@ mod tests {
             let edited = document.with("title", Some(&Value::text(title))).unwrap();
             assert_eq!(edited.entries()[0].value.text(), Some(title));
             assert!(edited.block().ends_with(" # later\n"));
+        }
+    }
+
+    #[test]
+    fn an_edit_that_would_change_another_key_is_refused() {
+        for block in ["{layout: post, title: Old}", "title: &t Old\nsummary: *t", "title: &t Old\nog: *t"] {
+            let document = Document::parse(&format!("---\n{block}\n---\n")).unwrap().unwrap();
+            assert_eq!(
+                document.with("title", Some(&Value::text("New"))).err(),
+                Some(uneditable()),
+                "{block}"
+            );
         }
     }
 

@@ -4,14 +4,12 @@ use std::{collections::HashMap, ops::Range};
 
 use regex::Regex;
 
+use super::arguments::{self, Argument, length_before};
 use crate::{
     content::markdown,
     source::site::{Generator, Page, Syntax},
-    text::pattern,
+    text::{Closings, pattern},
 };
-
-/// A component's tag that has not ended by then is taken for none.
-const LONGEST_TAG: usize = 16 * 1024;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Call<'a> {
@@ -25,17 +23,6 @@ pub(crate) struct Call<'a> {
     pub is_include: bool,
     /// Whether a word without quotes is code.
     has_variables: bool,
-}
-
-pub(crate) struct Argument<'a> {
-    pub name: Option<&'a str>,
-    pub value: Given<'a>,
-}
-
-pub(crate) enum Given<'a> {
-    Text(String),
-    /// Only the site could work it out.
-    Expression(&'a str),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +47,7 @@ pub(crate) fn calls<'a>(page: &Page, text: &'a str) -> Vec<Call<'a>> {
     code.retain(|span| {
         !page.is_mdx() || text[span.clone()].trim_start_matches([' ', '\n', '>']).starts_with(['`', '~'])
     });
-    let hidden = [code, hidden(page, text)];
+    let hidden = [hidden(page, text, &code), code];
     let (mut calls, mut open, mut end) = (Vec::<Call>::new(), HashMap::<_, Vec<usize>>::new(), 0);
     for (mut call, role) in tags {
         if call.opening.start < end || hidden.iter().any(|spans| markdown::covers(spans, call.opening.start))
@@ -87,19 +74,23 @@ pub(crate) fn calls<'a>(page: &Page, text: &'a str) -> Vec<Call<'a>> {
 }
 
 /// What the generator does not run, or byline does not send. In order.
-fn hidden(page: &Page, text: &str) -> Vec<Range<usize>> {
-    let blocks = match page.is_mdx() {
-        true => pattern!(r"(?m)^(?:import|export) .*(?:\n.+)*|\{\s*/\*(?s:.*?)\*/\s*\}|<!--(?s:.*?)-->"),
-        false => pattern!(concat!(
-            r"(?s)\{%-?\s*(?:raw|comment|highlight)\s.*?\{%-?\s*end(?:raw|comment|highlight)\s*-?%\}",
-            r"|\{\{[<%]\s*highlight\s.*?\{\{[<%]\s*/\s*highlight|<!--.*?-->",
-        )),
+fn hidden(page: &Page, text: &str, code: &[Range<usize>]) -> Vec<Range<usize>> {
+    let openings = match page.is_mdx() {
+        true => pattern!(r"(?m)^(?:import|export) |\{\s*/\*|<!--"),
+        false => pattern!(r"\{%-?\s*(?:raw|comment|highlight)\s|\{\{[<%]\s*highlight\s|<!--"),
     };
-    let (mut spans, mut from, code) = (Vec::new(), 0, std::cell::LazyCell::new(|| markdown::code(text)));
-    while let Some(found) = blocks.find_at(text, from) {
-        let is_code = markdown::covers(&code, found.start());
-        from = if is_code { found.start() + 1 } else { found.end() };
-        spans.extend((!is_code).then(|| found.range()));
+    let (mut spans, mut from, mut closings) = (Vec::new(), 0, Closings::new(text));
+    while let Some(opening) = openings.find_at(text, from) {
+        let closing = match opening.as_str().as_bytes() {
+            [b'<', ..] => pattern!("-->"),
+            [b'{', b'%', ..] => pattern!(r"\{%-?\s*end(?:raw|comment|highlight)\s*-?%\}"),
+            [b'{', b'{', ..] => pattern!(r"\{\{[<%]\s*/\s*highlight"),
+            [b'{', ..] => pattern!(r"\*/\s*\}"),
+            _ => pattern!(r"\n\n|\z"),
+        };
+        let end = closings.find(closing, opening.end()).filter(|_| !markdown::covers(code, opening.start()));
+        from = end.as_ref().map_or(opening.end(), |end| end.end);
+        spans.extend(end.map(|end| opening.start()..end.end));
     }
     spans
 }
@@ -157,21 +148,6 @@ fn tags(syntax: Syntax, text: &str) -> Vec<(Call<'_>, Role)> {
     found.collect()
 }
 
-/// How far it is to the first `end` that is neither in quotes nor in braces.
-fn length_before(text: &str, end: u8) -> Option<usize> {
-    let (mut depth, mut quote) = (0_usize, None);
-    text.bytes().take(LONGEST_TAG).position(|byte| {
-        match (quote, byte) {
-            (None, _) if byte == end && depth == 0 => return true,
-            (None, b'"' | b'\'') if depth == 0 && end == b'>' => quote = Some(byte),
-            (None, b'{') => depth += 1,
-            (None, b'}') => depth = depth.saturating_sub(1),
-            _ => _ = quote.take_if(|quote| *quote == byte),
-        }
-        false
-    })
-}
-
 impl<'a> Call<'a> {
     pub(crate) fn span(&self) -> Range<usize> {
         self.opening.start..self.closing.as_ref().unwrap_or(&self.opening).end
@@ -182,59 +158,6 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn parse_arguments(&self) -> Vec<Argument<'a>> {
-        let (mut rest, mut arguments) = (self.arguments, Vec::new());
-        let argument = pattern!(concat!(
-            r#"(?s)^[\s,]*(?:(?<name>[A-Za-z_][A-Za-z0-9_-]*)\s*[=:]\s*)??"#,
-            r#"(?:"(?<a>(?:[^"\\]|\\.)*)"|'(?<b>(?:[^'\\]|\\.)*)'|`(?<c>[^`]*)`|(?<brace>\{)|(?<bare>[^\s"'=:,][^\s"'=,]*[^\s"'=:,]|[^\s"'=:,])(?:[\s,]|$))"#,
-        ));
-        while !rest.is_empty() {
-            let Some(found) = argument.captures(rest) else {
-                let (word, after) =
-                    rest.trim_start().split_once(char::is_whitespace).unwrap_or((rest.trim_start(), ""));
-                arguments.push(Argument { name: None, value: Given::Text(word.to_owned()) });
-                rest = after;
-                continue;
-            };
-            let (name, part) = (found.name("name").map(|name| name.as_str()), |name| {
-                found.name(name).map(|part| part.as_str())
-            });
-            rest = &rest[found[0].len()..];
-            let value = if let Some(quoted) = part("a").or(part("b")).or(part("c")) {
-                Given::Text(quoted.replace("\\\"", "\"").replace("\\'", "'"))
-            } else if let Some(bare) = part("bare") {
-                let is_variable = self.syntax == Syntax::Liquid
-                    && (self.has_variables || bare.starts_with("page.") || bare.starts_with("site."));
-                if is_variable { Given::of_code(bare) } else { Given::Text(bare.to_owned()) }
-            } else {
-                let code = &rest[..length_before(rest, b'}').unwrap_or(rest.len())];
-                rest = rest.get(code.len() + 1..).unwrap_or_default();
-                Given::of_code(code.trim())
-            };
-            // An operator or a filter makes an expression of what stands before it.
-            let is_operand = self.has_variables && rest.trim_start().starts_with(['+', '|', '~']);
-            arguments.push(Argument {
-                name,
-                value: if is_operand { Given::Expression(self.arguments) } else { value },
-            });
-        }
-        arguments
-    }
-}
-
-/// The argument that `name` stands for in a template: a number counts those without a name.
-pub(crate) fn argument<'s, 'a>(arguments: &'s [Argument<'a>], name: &str) -> Option<&'s Argument<'a>> {
-    match name.parse() {
-        Ok(position) => arguments.iter().filter(|argument| argument.name.is_none()).nth(position),
-        Err(_) => arguments.iter().find(|argument| argument.name == Some(name)),
-    }
-}
-
-impl<'a> Given<'a> {
-    fn of_code(code: &'a str) -> Self {
-        let literal = pattern!(
-            r#"^(?:require\()?(?:"([^"]*)"|'([^']*)'|`([^`$]*)`|([0-9.]+|true|false))(?:\)(?:\.default)?)?$"#
-        );
-        let found = literal.captures(code).and_then(|found| found.iter().skip(1).flatten().next());
-        found.map_or(Self::Expression(code), |text| Self::Text(text.as_str().to_owned()))
+        arguments::parse(self.arguments, self.syntax, self.has_variables)
     }
 }

@@ -6,7 +6,11 @@ use super::{
     rewriter::{Rewriter, unsupported},
     shortcode::Shortcode,
 };
-use crate::{Problem, Result, source::site::Page, text::pattern};
+use crate::{
+    Problem, Result,
+    source::site::Page,
+    text::{Closings, pattern},
+};
 
 pub(crate) const BUILT_IN: [&str; 10] =
     ["ref", "relref", "figure", "highlight", "youtube", "vimeo", "gist", "tweet", "twitter", "x"];
@@ -16,8 +20,15 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     if !text.contains("{{") {
         return;
     }
-    for found in pattern!(r"(?s)\{\{[<%]/\*.*?\*/[>%]\}\}|\{\{<.*?>\}\}|\{\{%.*?%\}\}").find_iter(text) {
-        let (span, typed) = (found.range(), found.as_str());
+    let (mut closings, mut from) = (Closings::new(text), 0);
+    while let Some(found) = pattern!(r"\{\{[<%]").find_at(text, from) {
+        from = found.end();
+        let is_escaped = text[from..].starts_with("/*");
+        let escaped = is_escaped.then(|| closings.find(pattern!(r"\*/[>%]\}\}"), from + 2)).flatten();
+        let plain = if found.as_str() == "{{<" { pattern!(r">\}\}") } else { pattern!(r"%\}\}") };
+        let Some(end) = escaped.or_else(|| closings.find(plain, from)) else { continue };
+        from = end.end;
+        let (span, typed) = (found.start()..from, &text[found.start()..from]);
         let (opening, inside, closing) = (&typed[..3], &typed[3..typed.len() - 3], &typed[typed.len() - 3..]);
         // The way to show a shortcode, in code too.
         if let Some(shown) = inside.strip_prefix("/*").and_then(|inside| inside.strip_suffix("*/")) {
@@ -29,18 +40,18 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
         }
         let shortcode = Shortcode::parse(typed);
         if shortcode.name == "highlight"
-            && let Some(end) = pattern!(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}").find_at(text, span.end)
+            && let Some(end) = closings.find(pattern!(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}"), span.end)
         {
             let language = shortcode.argument("lang", 0).unwrap_or_default();
-            let code = &text[span.end..end.start()];
+            let code = &text[span.end..end.start];
             let is_inline = !code.contains(['\n', '`']);
             body.put_as(
                 HIGHLIGHT,
-                span.start..end.end(),
+                span.start..end.end,
                 Ok(if is_inline { format!("`{code}`") } else { fenced(language, code) }),
             );
-        // Any other has been reported.
         } else if BUILT_IN.contains(&shortcode.name) {
+            // An earlier pass has reported the shortcodes that are not built in.
             body.put_as(shortcode.kind(), span, shortcode.convert(page));
         }
     }

@@ -13,7 +13,7 @@ use crate::{
     Problem, Result,
     content::markdown,
     source::site::Page,
-    text::{pattern, spliced},
+    text::{Closings, pattern, spliced},
 };
 
 /// Tags that need the site's data.
@@ -31,23 +31,33 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
     if !text.contains('{') {
         return;
     }
-    let markup =
-        pattern!(r"(?s)\{%.*?%\}|(?:\{\{-?\s*site\.(?:base)?url\s*-?\}\})+/?|\{\{.*?\}\}|\{:[^}\n]*\}");
-    let mut raw_until = 0;
-    for found in markup.find_iter(text) {
-        let (span, typed) = (found.range(), found.as_str());
-        if body.is_done(span.start) || span.start < raw_until {
+    let openings = pattern!(concat!(
+        r"\{%|(?:\{\{-?\s*site\.(?:base)?url\s*-?\}\})+/?|\{\{",
+        r"|\{:(?:[^{}\n]|\{\{[^{}\n]*\}\})*\}",
+    ));
+    let (mut closings, mut from) = (Closings::new(text), 0);
+    while let Some(opening) = openings.find_at(text, from) {
+        from = opening.start() + 1;
+        let closing = match opening.as_str() {
+            "{%" => closings.find(pattern!(r"%\}"), opening.end()),
+            "{{" => closings.find(pattern!(r"\}\}"), opening.end()),
+            _ => Some(opening.range()),
+        };
+        let Some(span) = closing.map(|closing| opening.start()..closing.end) else { continue };
+        let typed = &text[span.clone()];
+        if body.is_done(span.start) || (body.is_code(span.start) && !is_raw_tag(typed)) {
             continue;
         }
+        from = span.end;
         let inside = typed.trim_matches(['{', '}']).trim_matches(['%', '-']).trim();
         let (name, argument) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
-        let end = || closing(text, name, span.end);
+        let end = end_tag(name).and_then(|tag| closings.find(tag, span.end));
         match name {
             "raw"
                 if typed.starts_with("{%")
-                    && let Some(end) = end() =>
+                    && let Some(end) = end =>
             {
-                raw_until = end.end;
+                from = end.end;
                 // DEV protects code by itself, and would print these tags in it.
                 let mut protected = text[span.end..end.start].match_indices('{').map(|(at, _)| span.end + at);
                 if protected.all(|at| body.is_code(at) || !text[at + 1..].starts_with(['{', '%'])) {
@@ -55,7 +65,6 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
                     body.remove(end);
                 }
             }
-            _ if body.is_code(span.start) => {}
             // kramdown's attributes only style the site.
             _ if typed.starts_with("{:") => body.remove_attribute(span),
             _ if typed.starts_with("{{") => match output(page, inside, &text[span.end..]) {
@@ -64,8 +73,8 @@ pub(crate) fn convert(page: &Page, body: &mut Rewriter) {
                 }
                 address => body.put(span, address),
             },
-            "comment" if let Some(end) = end() => body.remove(span.start..end.end),
-            "highlight" if let Some(end) = end() => {
+            "comment" if let Some(end) = end => body.remove(span.start..end.end),
+            "highlight" if let Some(end) = end => {
                 let code =
                     pattern!(r"\{%-?\s*(?:end)?raw\s*-?%\}").replace_all(&text[span.end..end.start], "");
                 let language = argument.split_whitespace().next().unwrap_or_default();
@@ -120,11 +129,14 @@ fn exposed_liquid(body: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The tag that ends the block `name`, at or after `from`.
-fn closing(text: &str, name: &str, from: usize) -> Option<Range<usize>> {
-    let mut ends = pattern!(r"\{%-?\s*end(raw|comment|highlight)\s*-?%\}").captures_iter(&text[from..]);
-    let end = ends.find(|end| &end[1] == name)?.get(0)?;
-    Some(from + end.start()..from + end.end())
+/// The tag that ends the block `name`, if this pass converts such blocks.
+fn end_tag(name: &str) -> Option<&'static Regex> {
+    match name {
+        "raw" => Some(pattern!(r"\{%-?\s*endraw\s*-?%\}")),
+        "comment" => Some(pattern!(r"\{%-?\s*endcomment\s*-?%\}")),
+        "highlight" => Some(pattern!(r"\{%-?\s*endhighlight\s*-?%\}")),
+        _ => None,
+    }
 }
 
 fn link(page: &Page, name: &str) -> Result<String, Problem> {

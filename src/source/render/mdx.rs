@@ -1,5 +1,7 @@
 //! What MDX adds to markdown. DEV runs none of it.
 
+use std::collections::HashSet;
+
 use super::rewriter::{Rewriter, unsupported};
 use crate::text::pattern;
 
@@ -14,14 +16,14 @@ pub(crate) fn convert(body: &mut Rewriter) {
         r#"|=\{(?:(?<number>[0-9.]+)|"(?<text>[^"]*)")\}|\s[A-Za-z-]+=\{[^0-9"]"#,
         r"|\{\s*(?<variable>[A-Za-z_][A-Za-z0-9_]*)[^{}\n]*\}",
     ));
-    let mut statements = String::from("frontmatter props ");
+    let mut names = HashSet::from(["frontmatter", "props"]);
     for found in syntax.captures_iter(text) {
         let span = found.get_match().range();
         if body.is_code(span.start) || text[..span.start].ends_with('\\') {
             continue;
         }
         if let Some(statement) = found.name("statement") {
-            statements += statement.as_str();
+            names.extend(statement.as_str().split(|c: char| !c.is_alphanumeric() && c != '_'));
             body.remove(span);
         } else if found.name("comment").is_some() {
             body.remove(span);
@@ -30,10 +32,8 @@ pub(crate) fn convert(body: &mut Rewriter) {
             body.remove_attribute(span);
         } else if let Some(value) = found.name("number").or(found.name("text")) {
             body.put(span, Ok(format!("=\"{}\"", value.as_str())));
-        } else if found.name("variable").is_none_or(|name| {
-            // Other braces are likelier to be mathematics.
-            statements.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name.as_str())
-        }) {
+        } else if found.name("variable").is_none_or(|name| names.contains(name.as_str())) {
+            // Braces around any other word are likelier to be mathematics.
             body.put(span, Err(unsupported("the value of an MDX expression")));
         }
     }

@@ -3,6 +3,7 @@
 //! Rendering is a list of passes over the body. Each leaves a [`Layer`], which maps what it wrote to what it read.
 //! The layers place a problem on the writer's own line, and carry an edit made on DEV back into the file.
 
+mod arguments;
 mod calls;
 mod dialects;
 mod footer;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     content::references,
-    text::{EditMap, line_start, lines_within, pattern, resembles},
+    text::{EditMap, line_end, line_start, lines_within, pattern, resembles},
 };
 
 /// How many new lines are tried as the new place of a construct, which keeps the search linear.
@@ -126,9 +126,7 @@ impl Layer {
             (None, ConversionKind::Attribute) => {
                 let owner = map.remaining_text(line.start..at).next_back()?;
                 match at == line.end {
-                    true => {
-                        edited[owner.new.end..].find('\n').map_or(edited.len(), |end| owner.new.end + end)
-                    }
+                    true => line_end(edited, owner.new.end),
                     false => (owner.old.end == at).then_some(owner.new.end)?,
                 }
             }
@@ -138,7 +136,7 @@ impl Layer {
                 let opens = !typed.ends_with("\n\n") && (at == 0 || self.output[..at].ends_with("\n\n"));
                 let below = map.remaining_text(line).next().filter(|_| opens);
                 let position = below.map_or(map.position(at), |run| run.new.start);
-                edited[..position].rfind('\n').map_or(0, |newline| newline + 1)
+                line_start(edited, position)
             }
             _ if self.pass.is_mend() && map.remaining_text(line).next().is_none() && !map.has_moved(at) => {
                 return Some(on_its_own_line(typed.trim(), edited, map.position(at)));

@@ -5,7 +5,8 @@
 use std::collections::HashMap;
 
 use super::{
-    calls::{Call, Given, argument, calls},
+    arguments::{Given, argument},
+    calls::{Call, calls},
     hugo, jekyll,
     layer::ConversionKind,
     mend::is_admonition,

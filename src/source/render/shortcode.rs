@@ -2,21 +2,18 @@
 
 use std::ops::Range;
 
-use crate::text::{pattern, spliced};
+use super::arguments::{self, Argument};
+use crate::{
+    source::site::Syntax,
+    text::{pattern, spliced},
+};
 
 pub(crate) struct Shortcode<'a> {
     /// With its delimiters.
     typed: &'a str,
     pub name: &'a str,
     arguments: Vec<Argument<'a>>,
-    /// Where a further argument goes.
-    end: usize,
-}
-
-struct Argument<'a> {
-    name: Option<&'a str>,
-    value: &'a str,
-    /// Of the value, with its quotes.
+    /// The bytes of `typed` that hold the arguments.
     span: Range<usize>,
 }
 
@@ -26,42 +23,43 @@ impl<'a> Shortcode<'a> {
         let open = typed[..typed.len() - 3].trim_end().trim_end_matches(" /");
         let inside = open[3..].trim_start();
         let name = inside.split(char::is_whitespace).next().unwrap_or_default();
-        let (start, rest) = (open.len() - inside.len() + name.len(), &inside[name.len()..]);
-        let argument = pattern!(r#"(?:([a-zA-Z_-]+)\s*=\s*)?("((?:[^"\\]|\\.)*)"|`([^`]*)`|(\S+))"#);
-        let arguments = argument.captures_iter(rest).filter_map(|found| {
-            let (spelt, value) = (found.get(2)?, found.iter().skip(3).flatten().next()?.as_str());
-            let name = found.get(1).map(|name| name.as_str());
-            Some(Argument { name, value, span: start + spelt.start()..start + spelt.end() })
-        });
-        Self { typed, name, arguments: arguments.collect(), end: open.len() }
+        let span = open.len() - inside.len() + name.len()..open.len();
+        Self {
+            typed,
+            name,
+            arguments: arguments::parse(&typed[span.clone()], Syntax::Shortcode, false),
+            span,
+        }
     }
 
-    pub(crate) fn argument(&self, name: &str, position: usize) -> Option<&'a str> {
-        Some(self.find(name, Some(position))?.value)
+    pub(crate) fn argument(&self, name: &str, position: usize) -> Option<&str> {
+        self.find(name, Some(position))?.value.text()
     }
 
-    /// A named argument that is not empty, without its escapes.
-    pub(crate) fn text(&self, name: &str) -> Option<String> {
-        Some(self.find(name, None)?.value.replace("\\\"", "\"")).filter(|text| !text.is_empty())
+    /// A named argument that is not empty.
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.find(name, None)?.value.text().filter(|text| !text.is_empty())
     }
 
     /// The shortcode with `value` for one argument. `None` if that would mix names with positions, as Hugo forbids.
     pub(crate) fn with(&self, name: &str, position: Option<usize>, value: &str) -> Option<String> {
-        let (found, escaped) = (self.find(name, position), value.replace('"', "\\\""));
-        let change = match found {
-            _ if [value, &escaped].contains(&found.map_or("", |found| found.value)) => None,
-            Some(found) if found.span.len() == found.value.len() && pattern!(r"^[\w-]+$").is_match(value) => {
-                Some((found.span.clone(), escaped))
-            }
-            Some(found) => Some((found.span.clone(), format!("\"{escaped}\""))),
-            None if self.arguments.iter().any(|argument| argument.name.is_none()) => return None,
-            None => Some((self.end..self.end, format!(" {name}=\"{escaped}\""))),
-        };
+        let (found, quoted) = (self.find(name, position), format!("\"{}\"", value.replace('"', "\\\"")));
+        let old = found.and_then(|found| found.value.text()).unwrap_or_default();
+        let change =
+            match found.map(|found| self.span.start + found.span.start..self.span.start + found.span.end) {
+                _ if value == old => None,
+                Some(span) if span.len() == old.len() && pattern!(r"^[\w-]+$").is_match(value) => {
+                    Some((span, value.to_owned()))
+                }
+                Some(span) => Some((span, quoted)),
+                None if self.arguments.iter().any(|argument| argument.name.is_none()) => return None,
+                None => Some((self.span.end..self.span.end, format!(" {name}={quoted}"))),
+            };
         Some(spliced(self.typed, change))
     }
 
     fn find(&self, name: &str, position: Option<usize>) -> Option<&Argument<'a>> {
-        let named = self.arguments.iter().find(|argument| argument.name == Some(name));
+        let named = arguments::argument(&self.arguments, name);
         named.or_else(|| self.arguments.get(position?).filter(|argument| argument.name.is_none()))
     }
 }

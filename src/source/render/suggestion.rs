@@ -1,6 +1,6 @@
 //! A rule for `[site.convert]` that would suit some calls of one name.
 
-use super::calls::{Call, argument};
+use super::{arguments::argument, calls::Call};
 use crate::{source::site::Syntax, text::pattern};
 
 pub(crate) struct Suggestion {

@@ -88,6 +88,30 @@ fn an_edit_inside_a_construct_goes_through_its_inverse() {
 }
 
 #[test]
+fn braces_that_are_only_shown_hide_no_later_tag() {
+    for (shown, sent) in [("{% raw %}`{{`{% endraw %}", "`{{`"), ("`{%`", "`{%`")] {
+        let file = Site::jekyll()
+            .render(&format!("{shown} {{% comment %}}Secret{{% endcomment %}}{{{{ site.url }}}}/a"));
+        assert_eq!(*file.content.body, format!("{sent} https://s.example/a"));
+    }
+}
+
+#[test]
+fn an_attribute_goes_with_the_liquid_inside_it() {
+    assert_eq!(&*Site::jekyll().render("*Knot*{: title=\"{{ page.title }}\"}.").content.body, "*Knot*.");
+}
+
+#[test]
+fn an_argument_may_have_spaces_around_its_equals_sign() {
+    let mut zola = Site::new("zola", "content/a.md");
+    let config = "[site]\ngenerator = 'zola'\nurl = 'https://s.example'\nconvert.knot = '{name}, {ends}'";
+    zola.0.config = Config::parse(config).unwrap();
+    assert_eq!(&*zola.render("{{ knot(name = \"Reef\", ends = 2) }}").content.body, "Reef, 2");
+    let figure = "{{< figure src = \"a.png\" alt = Rope >}}";
+    Site::hugo().assert_pulls(figure, ("Rope", "Cord"), &figure.replace("Rope", "Cord"));
+}
+
+#[test]
 fn an_edit_that_has_no_inverse_is_a_conflict() {
     let hugo = Site::hugo();
     for (body, from, to) in [

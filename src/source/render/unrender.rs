@@ -43,15 +43,15 @@ impl Project {
     /// The body of `file` that would render as `edited`. What the edit has not touched keeps its bytes.
     pub fn unrender(&self, file: &Rendered, edited: &str) -> Unrendered {
         let edited = with_margins_of(&file.content.body, edited);
-        let [ours, theirs] =
-            [Winner::File, Winner::Edit].map(|winner| self.carry_back(file, None, &edited, winner));
+        let [ours, theirs] = [Winner::File, Winner::Edit]
+            .map(|winner| self.carry_back(&file.layers, file, None, &edited, winner));
         if ours == theirs { Unrendered::Clean(ours) } else { Unrendered::Conflict { ours, theirs } }
     }
 
     /// The body of `file` that would render as `earlier`, which is another version of it. What both have is spelt as
     /// `file` spells it, since that may say more than is sent. `None` if a comment of `file` has no place in it.
     pub fn revert(&self, file: &Rendered, earlier: &Rendered) -> Option<String> {
-        let body = self.carry_back(file, Some(earlier), &earlier.content.body, Winner::Edit);
+        let body = self.carry_back(&file.layers, file, Some(earlier), &earlier.content.body, Winner::Edit);
         let mut unsent = file.layers.iter().flat_map(|layer| {
             let unsent =
                 layer.conversions.iter().filter(|found| matches!(found.kind, ConversionKind::Unsent));
@@ -64,16 +64,6 @@ impl Project {
     }
 
     fn carry_back(
-        &self,
-        file: &Rendered,
-        earlier: Option<&Rendered>,
-        edited: &str,
-        winner: Winner,
-    ) -> String {
-        self.carry_back_through(&file.layers, file, earlier, edited, winner)
-    }
-
-    fn carry_back_through(
         &self,
         layers: &[Layer],
         file: &Rendered,
@@ -97,7 +87,7 @@ impl Project {
         let (layer, later) = (&file.layers[position], &file.layers[position + 1..]);
         let footer = &layer.output[layer.conversions.first()?.output.clone()];
         let edited = with_margins_of(&file.content.body, edited);
-        Some(footer::is_in(&self.carry_back_through(later, file, None, &edited, Winner::Edit), footer))
+        Some(footer::is_in(&self.carry_back(later, file, None, &edited, Winner::Edit), footer))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser};
 
 use super::rewriter::Rewriter;
+use crate::text::{line_end, line_start};
 
 pub(crate) fn join_lines(body: &mut Rewriter) {
     for span in soft_breaks(body.text) {
@@ -22,8 +23,7 @@ fn soft_breaks(body: &str) -> impl Iterator<Item = Range<usize>> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_MATH;
     let events = Parser::new_ext(body, options).into_offset_iter();
     events.filter(|(event, _)| *event == Event::SoftBreak).filter_map(|(_, span)| {
-        let start = body[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
-        let end = body[span.end..].find('\n').map_or(body.len(), |newline| span.end + newline);
+        let (start, end) = (line_start(body, span.start), line_end(body, span.end));
         let (line, next) = (body[start..span.start].trim_end(), unindented(&body[span.end..end]));
         let is_kept = stands_alone(unindented(line)) || stands_alone(next);
         (!is_kept).then(|| start + line.len()..end - next.len())

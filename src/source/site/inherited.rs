@@ -7,6 +7,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
+use globset::{GlobBuilder, GlobMatcher};
 use jiff::tz::TimeZone;
 
 use super::{Generator, Site, below, folder};
@@ -21,6 +22,8 @@ pub(super) struct Cache {
     settings: OnceLock<Option<Node>>,
     /// What each `_index.md` says about the pages below it, by its path.
     sections: Arc<Mutex<HashMap<String, Option<Node>>>>,
+    /// By pattern. `None` for one that is not valid.
+    globs: Arc<Mutex<HashMap<String, Option<GlobMatcher>>>>,
 }
 
 impl Project {
@@ -105,7 +108,7 @@ impl Site {
                     || items(self.setting(project, "exclude"))
                         .iter()
                         .filter_map(Node::text)
-                        .any(|scope| is_within(folder(scope), inside))
+                        .any(|scope| self.cache.is_within(folder(scope), inside))
             }
             Generator::Docusaurus | Generator::Astro => inside.split('/').any(|name| name.starts_with('_')),
             Generator::Zola => folders_above(root, path).any(|folder| {
@@ -122,7 +125,7 @@ impl Site {
         let (root, _) = self.root_of(path);
         let inside = below(root, path).unwrap_or(path);
         match self.generator {
-            Generator::Jekyll => defaults(items(self.setting(project, "defaults")), inside),
+            Generator::Jekyll => self.cache.defaults(items(self.setting(project, "defaults")), inside),
             Generator::Hugo => {
                 let default = self.setting(project, "defaultContentLanguage").and_then(Node::text);
                 let code = language.or(default).unwrap_or("en");
@@ -132,14 +135,14 @@ impl Site {
                     indexes.find_map(|index| self.of_section(project, index, "cascade"))
                 });
                 let cascades = Vec::from_iter(sections.chain(self.setting(project, "cascade").cloned()));
-                let tables = cascades.iter().flat_map(|cascade| items(Some(cascade)));
-                tables.filter(|table| targets(table, inside)).cloned().collect()
+                let tables = cascades.iter().flat_map(Node::items);
+                tables.filter(|table| self.cache.targets(table, inside)).cloned().collect()
             }
             _ => Vec::new(),
         }
     }
 
-    /// A generator asks for one `key` only, so the path alone finds the value again.
+    /// The value of `key` in the section page `index`. It is cached by path, since each generator reads just one key.
     fn of_section(&self, project: &Project, index: String, key: &str) -> Option<Node> {
         let read = |index: &String| {
             let text = project.read(index).ok()?;
@@ -158,57 +161,60 @@ fn folders_above<'p>(root: &str, path: &'p str) -> impl Iterator<Item = &'p str>
     path.rmatch_indices('/').map(|(at, _)| &path[..at]).take_while(move |folder| folder.len() >= root.len())
 }
 
-/// `scope` is a file, a folder or a pattern, as Jekyll's config names them.
-fn is_within(scope: &str, path: &str) -> bool {
-    match scope.contains('*') {
-        true => matches(scope, path) || matches(&format!("{scope}/**"), path),
-        false => scope == path || below(scope, path).is_some(),
-    }
-}
-
-/// A list's items, or the one table that stands for them.
 fn items(node: Option<&Node>) -> &[Node] {
-    match node {
-        Some(Node::List(items)) => items,
-        single => single.map_or(&[], std::slice::from_ref),
+    node.map_or(&[], Node::items)
+}
+
+impl Cache {
+    /// `scope` is a file, a folder or a pattern, as Jekyll's config names them.
+    fn is_within(&self, scope: &str, path: &str) -> bool {
+        match scope.contains('*') {
+            true => self.matches(scope, path) || self.matches(&format!("{scope}/**"), path),
+            false => scope == path || below(scope, path).is_some(),
+        }
     }
-}
 
-fn matches(pattern: &str, text: &str) -> bool {
-    let glob = globset::GlobBuilder::new(pattern).literal_separator(true).case_insensitive(true).build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(text))
-}
+    fn matches(&self, pattern: &str, text: &str) -> bool {
+        let mut known = self.globs.lock().unwrap_or_else(PoisonError::into_inner);
+        let glob = known.entry(pattern.to_owned()).or_insert_with(|| {
+            let glob = GlobBuilder::new(pattern).literal_separator(true).case_insensitive(true).build();
+            glob.ok().map(|glob| glob.compile_matcher())
+        });
+        glob.as_ref().is_some_and(|glob| glob.is_match(text))
+    }
 
-/// Whether a table of Hugo's `cascade` is meant for the page at `path`, from the content folder.
-fn targets(table: &Node, path: &str) -> bool {
-    let target = table.get("target").or(table.get("_target"));
-    let page = path.rsplit_once('.').map_or(path, |(stem, _)| stem).trim_end_matches("/index");
-    // To Hugo, `**` spans folders wherever it stands.
-    let holds = |name, texts: &[&str]| {
-        let pattern = target.and_then(|target| target.get(name)?.text());
-        pattern.is_none_or(|pattern| {
-            let patterns = [pattern.to_owned(), pattern.replace("**", "*/**")];
-            texts.iter().any(|text| patterns.iter().any(|pattern| matches(pattern, text)))
-        })
-    };
-    holds("path", &[&format!("/{page}"), &format!("/{path}")])
-        && holds("kind", &["page"])
-        && holds("environment", &["production"])
-}
+    /// Whether a table of Hugo's `cascade` is meant for the page at `path`, from the content folder.
+    fn targets(&self, table: &Node, path: &str) -> bool {
+        let target = table.get("target").or(table.get("_target"));
+        let page = path.rsplit_once('.').map_or(path, |(stem, _)| stem).trim_end_matches("/index");
+        // To Hugo, `**` spans folders wherever it stands.
+        let holds = |name, texts: &[&str]| {
+            let pattern = target.and_then(|target| target.get(name)?.text());
+            pattern.is_none_or(|pattern| {
+                let patterns = [pattern.to_owned(), pattern.replace("**", "*/**")];
+                texts.iter().any(|text| patterns.iter().any(|pattern| self.matches(pattern, text)))
+            })
+        };
+        holds("path", &[&format!("/{page}"), &format!("/{path}")])
+            && holds("kind", &["page"])
+            && holds("environment", &["production"])
+    }
 
-/// The values of Jekyll's `defaults` for the file at `path`: the longest path first, then one with a type, then the last.
-fn defaults(all: &[Node], path: &str) -> Vec<Node> {
-    let kind = if path.split('/').any(|name| name == "_posts") { "posts" } else { "pages" };
-    let mut found = Vec::from_iter(all.iter().filter_map(|default| {
-        let scope = |name| default.get("scope")?.get(name).filter(|node| !node.is_empty())?.text();
-        let within = folder(scope("path").unwrap_or_default());
-        // The permalink of all posts is `canonical`, which the user may have corrected.
-        let is_canonical =
-            |entry: &Entry| entry.key == "permalink" && kind == "posts" && matches!(within, "" | "_posts");
-        let values = default.get("values")?.entries().iter().filter(|entry| !is_canonical(entry));
-        (is_within(within, path) && scope("type").is_none_or(|wanted| wanted == kind))
-            .then(|| ((within.len(), scope("type").is_some()), Node::Map(values.cloned().collect())))
-    }));
-    found.sort_by_key(|(rank, _)| *rank);
-    found.into_iter().rev().map(|(_, values)| values).collect()
+    /// The values of Jekyll's `defaults` for the file at `path`: the longest path first, then one with a type, then the last.
+    fn defaults(&self, all: &[Node], path: &str) -> Vec<Node> {
+        let kind = if path.split('/').any(|name| name == "_posts") { "posts" } else { "pages" };
+        let mut found = Vec::from_iter(all.iter().filter_map(|default| {
+            let scope = |name| default.get("scope")?.get(name).filter(|node| !node.is_empty())?.text();
+            let within = folder(scope("path").unwrap_or_default());
+            // The permalink of all posts is `canonical`, which the user may have corrected.
+            let is_canonical = |entry: &Entry| {
+                entry.key == "permalink" && kind == "posts" && matches!(within, "" | "_posts")
+            };
+            let values = default.get("values")?.entries().iter().filter(|entry| !is_canonical(entry));
+            (self.is_within(within, path) && scope("type").is_none_or(|wanted| wanted == kind))
+                .then(|| ((within.len(), scope("type").is_some()), Node::Map(values.cloned().collect())))
+        }));
+        found.sort_by_key(|(rank, _)| *rank);
+        found.into_iter().rev().map(|(_, values)| values).collect()
+    }
 }

@@ -17,7 +17,12 @@ use url::Url;
 pub(crate) use self::generator::Generator;
 pub(crate) use self::{compose::escaped_shortcodes, generator::Syntax, pages::Pages};
 use self::{facts::Facts, rules::Rule};
-use super::{file::Source, files::MAX_FILE_BYTES, front_matter::SiteKeys, project::Project};
+use super::{
+    file::Source,
+    files::MAX_FILE_BYTES,
+    front_matter::{ID_KEYS, SiteKeys},
+    project::Project,
+};
 use crate::{
     Problem, Result,
     content::{Key, Value, is_local},
@@ -100,16 +105,14 @@ impl Site {
             let line = line.trim_start_matches([' ', '[', '"', '\'']);
             let (key, value) = line.split_once([':', '=', '.', ']']).unwrap_or_default();
             let key = key.trim_end_matches([' ', '"', '\'']);
-            let own_ids = self.keys.id.iter().filter_map(|name| name.split('.').next());
-            value.trim() != "false"
-                && ["devto", "devto_id", "devtoId"]
-                    .into_iter()
-                    .chain(own_ids)
-                    .any(|name| name.eq_ignore_ascii_case(key))
+            // `devto.id` is among them, so the `devto` key itself counts.
+            let mut names =
+                ID_KEYS.into_iter().chain(self.keys.id.iter()).filter_map(|name| name.split('.').next());
+            value.trim() != "false" && names.any(|name| name.eq_ignore_ascii_case(key))
         })
     }
 
-    /// Whether a file that cannot be read is none of byline's business.
+    /// Whether a file that cannot be read or parsed shows no sign of opting in, and so is skipped without an error.
     pub(crate) fn leaves_out(&self, project: &Project, path: &str) -> bool {
         let mut bytes = Vec::new();
         let file = project.contained(path).ok().and_then(|file| fs::File::open(file).ok());

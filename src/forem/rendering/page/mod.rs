@@ -60,3 +60,14 @@ pub(crate) fn minutes_to_read(body: &str) -> usize {
 pub(crate) fn escaped(text: &str) -> String {
     maud::html! { (text) }.into_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_html_code_may_follow_a_brace() {
+        let breaks = |body| PageBody::new(body, "", &TagKind::of).unwrap().error.is_some();
+        assert_eq!(["{`a`}", "&#123;`a`}", "{<code>a</code>}"].map(breaks), [true, true, false]);
+    }
+}

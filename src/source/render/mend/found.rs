@@ -32,7 +32,7 @@ pub(crate) struct Mends<'a> {
     liquid: Vec<Range<usize>>,
     /// By the lines of the blocks that they change.
     found: BTreeMap<(usize, usize), Vec<Found>>,
-    /// The end of each passage that is spoken for, by its start.
+    /// The end of each passage that a mend replaces, by its start.
     taken: BTreeMap<usize, usize>,
     insertions: BTreeSet<usize>,
 }

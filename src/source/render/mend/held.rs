@@ -68,7 +68,7 @@ impl<'a> Held<'a> {
     pub fn keeps(&self, block: &str, mended: &str, comparing: Comparing) -> bool {
         let verdict = |held: &HeldText| {
             let has_mended = !mended.trim().is_empty() && held.has(mended, comparing);
-            // What a mend only shortens is found inside the block itself.
+            // If a mend only shortens the block, DEV seems to have both forms, and the block stays.
             let keeps = held.has(block, comparing) && (!has_mended || block.contains(mended.trim()));
             (keeps || has_mended).then_some(keeps)
         };
@@ -84,7 +84,7 @@ impl HeldText<'_> {
             let code = markdown::code(&text);
             let is_in_code =
                 |at: usize| at > 0 && markdown::covers(&code, at - 1) && markdown::covers(&code, at);
-            // An example of a block is not that block.
+            // Lines inside code are skipped, so that an example of a block does not count as that block.
             for line in lines_within(&text, 0..text.len()).filter(|line| !is_in_code(line.start)) {
                 lines.entry(text[line.clone()].trim_end().into()).or_default().push(line.start);
             }

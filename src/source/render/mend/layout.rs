@@ -221,10 +221,8 @@ impl<'t> Layout<'t> {
 
     /// The prefix of the lines of the last leaf in `item`, whose own lines have `prefix`.
     fn prefix_of_last_leaf(&self, item: Element, prefix: &str) -> String {
-        let nested = std::iter::successors(Some(item), |block| {
-            block.children().last().filter(|last| last.form().is_block())
-        });
-        let items = nested.skip(1).filter(|block| block.form() == Form::Item).take(DEEPEST).count();
+        let items =
+            last_blocks(item).skip(1).filter(|block| block.form() == Form::Item).take(DEEPEST).count();
         format!("{prefix}{}", "    ".repeat(items))
     }
 
@@ -282,11 +280,14 @@ fn has_break(item: Element) -> bool {
         .any(|text| text.descendants().any(is_break))
 }
 
+/// `block`, the last block inside it, the last inside that, and so on.
+fn last_blocks(block: Element) -> impl Iterator<Item = Element> {
+    std::iter::successors(Some(block), |block| block.children().last().filter(|last| last.form().is_block()))
+}
+
 fn ends_in_fence(block: Element) -> bool {
-    let last = std::iter::successors(Some(block), |block| {
-        block.children().last().filter(|last| last.form().is_block())
-    });
-    last.take(DEEPEST)
+    last_blocks(block)
+        .take(DEEPEST)
         .take_while(|block| !matches!(block.form(), Form::List(Some(0 | 2..))))
         .last()
         .is_some_and(|last| last.form() == Form::Fence)

@@ -104,17 +104,17 @@ fn enclose_bare_addresses(mends: &mut Mends, prose: Element) {
     let mut changes = Vec::new();
     for found in pattern!(r"(?-u:\b)https?://[^\s<>\\]+").find_iter(prose.text()) {
         let (start, typed) = (prose.span().start + found.start(), found.as_str());
-        let is_unopened = |address: &str, [opening, closing]: [char; 2]| {
-            address.ends_with(closing) && address.matches(closing).count() > address.matches(opening).count()
-        };
-        let mut on_github = typed;
-        while on_github.ends_with(['?', '!', '.', ',', ':', ';', '\'', '"'])
-            || is_unopened(on_github, ['(', ')'])
-        {
-            on_github = &on_github[..on_github.len() - 1];
-        }
+        // Only the end is trimmed, and never a `(`, so one count serves both readings.
+        let mut unopened = typed.matches(')').count().saturating_sub(typed.matches('(').count());
         let on_dev = typed.trim_end_matches(['?', '!', '.', ',', ';']);
-        let has_closer = on_dev.ends_with(['"', '\'']) || is_unopened(on_dev, ['(', ')']);
+        let has_closer = on_dev.ends_with(['"', '\'']) || (on_dev.ends_with(')') && unopened > 0);
+        let on_github = typed.trim_end_matches(|c| match c {
+            ')' if unopened > 0 => {
+                unopened -= 1;
+                true
+            }
+            _ => "?!.,:;'\"".contains(c),
+        });
         if on_dev.len() - usize::from(has_closer) > on_github.len() && !is_in_html_link(start) {
             changes.push((start..start + on_github.len(), format!("<{on_github}>")));
         }

@@ -29,7 +29,7 @@ pub(crate) fn escape(mends: &mut Mends) {
                 "~~~" if has_tildes => mends.put(Mend::Character, span, "&#126;&#126;&#126;"),
                 "\\|" if prose.is_within(Form::Table) => mends.put(Mend::Table, span, "&#124;"),
                 "\"" | "\\\"" if prose.is_within(Form::Image) => mends.put(Mend::Image, span, "&quot;"),
-                // Bare, it could open a formula.
+                // Without its backslash, this dollar could open a formula.
                 "\\$" if !rest().starts_with(|c: char| c.is_ascii_digit()) && rest().contains('$') => {
                     mends.put(Mend::Character, span, "&#36;")
                 }

@@ -35,6 +35,8 @@ pub(crate) fn respell_code(mends: &mut Mends) {
                 code.span(),
                 code.text().trim_matches('`').replace('`', "&#96;").replace('"', "&quot;"),
             );
+        } else if follows_brace(&text[..code.span().start]) {
+            mends.put_all(Mend::Code, as_html_code(text, code.span(), code.is_within(Form::Table)));
         } else if code.text().starts_with("```") && !code.text().trim_matches('`').contains('`') {
             let (Range { start, end }, marks) =
                 (code.span(), code.text().len() - code.text().trim_start_matches('`').len());
@@ -48,6 +50,11 @@ pub(crate) fn respell_code(mends: &mut Mends) {
             mends.put_all(Mend::Code, as_html_code(text, code.span(), code.is_within(Form::Table)));
         }
     }
+}
+
+/// Forem puts `{% raw %}` before code, and a `{` before that makes `{{`. Liquid also sees one that is typed as an entity.
+fn follows_brace(before: &str) -> bool {
+    ["{", "&#123;", "&#x7b;", "&#x7B;"].iter().any(|brace| before.ends_with(brace))
 }
 
 /// Markdown and Liquid are live between `code` tags, so each of their marks becomes an entity.

@@ -39,6 +39,7 @@ const MENDED: &[(&str, &str)] = &[
     ("```js title=\"a.js\"\nf()\n```", "```js\nf()\n```"),
     ("```yaml\ntags: #a\n```", "```yaml\n tags: #a\n```"),
     ("Run ```ls -l``` now.", "Run `ls -l` now."),
+    ("One of {`a_b`, `c`} or &#123;`d`}.", "One of {<code>a&#95;b</code>, `c`} or &#123;<code>d</code>}."),
     ("| a |\n|---|\n| `b \\| c` |", "| a |\n|---|\n| <code>b &#124; c</code> |"),
     ("Text\n| a |\n|---|\n| b |", "Text\n\n| a |\n|---|\n| b |"),
     ("A \\` tick and `code`.", "A &#96; tick and `code`."),
