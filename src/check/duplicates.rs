@@ -2,10 +2,12 @@
 
 use std::{collections::HashMap, hash::Hash};
 
+use jiff::Timestamp;
+
 use super::{Sending, findings::Findings};
 use crate::{
     Problem,
-    content::{ArticleId, Key, Live, Metadata, Value},
+    content::{ArticleId, Key, Live, Value},
     forem::stored_title,
     source::Rendered,
 };
@@ -76,16 +78,20 @@ pub(crate) struct Taken {
 enum Holder {
     File(String),
     /// Often a forgotten import from a feed, which the file was meant to manage.
-    Article(Box<Metadata>),
+    Article {
+        id: ArticleId,
+        /// `None` for a scheduled post, since a problem may end up in a public log.
+        title: Option<String>,
+    },
 }
 
 impl Holder {
     fn problem(&self) -> Problem {
         match self {
             Self::File(path) => canonical_url_taken(path),
-            Self::Article(live) => {
-                let Metadata { id, title, .. } = &**live;
-                let taken = canonical_url_taken(&format!("article {id}, \"{title}\","));
+            Self::Article { id, title } => {
+                let title = title.as_ref().map(|title| format!(", \"{title}\",")).unwrap_or_default();
+                let taken = canonical_url_taken(&format!("article {id}{title}"));
                 let hint = format!("{} If it is this file's article, adopt it with `id: {id}`.", taken.hint);
                 Problem { hint, ..taken }
             }
@@ -94,8 +100,11 @@ impl Holder {
 }
 
 impl Taken {
-    pub(crate) fn by<'a>(articles: impl IntoIterator<Item = &'a Live>) -> Self {
-        let held = |live: &Live| Some((held_by(live)?.to_owned(), Holder::Article(live.meta.clone().into())));
+    pub(crate) fn by<'a>(articles: impl IntoIterator<Item = &'a Live>, now: Timestamp) -> Self {
+        let held = |live: &Live| {
+            let title = || live.meta.is_public(now).then(|| live.meta.title.clone());
+            Some((held_by(live)?.to_owned(), Holder::Article { id: live.id(), title: title() }))
+        };
         Self { canonical_urls: articles.into_iter().filter_map(held).collect() }
     }
 

@@ -40,9 +40,10 @@ pub(crate) fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
         }
     };
     let plan = setup::record_bases(&Session::new(workspace, reader))?;
+    let plan = console.fit_for_audience(&plan);
     let is_empty = plan.unchanged == 0 && plan.changes.is_empty() && plan.problems.is_empty();
     console.report(
-        || json!({ "setup": done, "plan": PlanReport::from(&plan) }),
+        || json!({ "setup": done, "plan": PlanReport::from(&*plan) }),
         |terminal| match is_empty {
             true => terminal.heading(&format!("Connected to {} as {}.", plan.host, plan.account.username)),
             false => terminal.first_comparison(&plan),

@@ -40,7 +40,7 @@ pub(crate) struct Wishes<'a> {
 
 impl<'a> Planner<'a> {
     pub(crate) fn new(plan: Plan, listing: &Listing, config: &'a CheckConfig, now: Timestamp) -> Self {
-        Self { plan, config, tokens: Tokens::new(listing), taken: Taken::by(listing.iter()), now }
+        Self { plan, config, tokens: Tokens::new(listing), taken: Taken::by(listing.iter(), now), now }
     }
 
     pub(crate) fn create(&mut self, file: &Rendered) {

@@ -293,3 +293,27 @@ fn the_published_schemas_are_those_of_the_code() {
         );
     }
 }
+
+#[test]
+fn init_does_not_report_a_drafts_text() {
+    let blog = draft_edited_in_browser();
+    blog.byline("init --format json").says("Embargoed");
+    assert_discreet(&with("CI", &blog, "init --format json").exits(0).says("withheld"));
+}
+
+#[test]
+fn a_scheduled_post_that_holds_a_canonical_url_is_named_by_its_id_alone() {
+    let (blog, url) = (Blog::new(), "https://blog.example/knots");
+    blog.managed(Style::Rich, "knots", "Tie it.");
+    blog.live(serde_json::json!({
+        "title": "Embargoed",
+        "body_markdown": "Later.",
+        "published": true,
+        "published_at": jiff::Timestamp::now() + jiff::SignedDuration::from_hours(48),
+        "canonical_url": url,
+    }));
+    blog.replace(KNOTS, "id:", &format!("canonical_url: {url}\nid:"));
+    assert_discreet(
+        &with("CI", &blog, "plan").exits(1).says("article 2 is published with this canonical URL"),
+    );
+}
