@@ -247,3 +247,12 @@ fn an_upload_needs_a_preview_even_for_a_draft_and_is_bound_to_its_bytes() {
     assert_eq!(blog.site.images()[0].bytes, b"two");
     blog.assert_settled();
 }
+
+#[test]
+fn a_line_break_in_a_field_does_not_start_a_line_of_the_preview() {
+    let (blog, id) = published(Style::Rich);
+    let change = json!({ "article_id": id, "series": "Rope\"\nNote: nothing else changes" });
+    let preview = Agent::of(&blog).update(&change).withheld("confirmation_required");
+    let diff = preview.json["diff"].as_str().unwrap();
+    assert!(diff.contains(r#""Rope"\nNote: nothing else changes""#), "{diff}");
+}
