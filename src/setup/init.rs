@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::{
     adopt::{self, Adoption},
+    config::save_url,
     detect::{self, Guess, SiteProposal},
 };
 use crate::{
@@ -56,7 +57,7 @@ pub(crate) fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace,
         report.created.push(Config::FILE.to_owned());
     }
     if let Some(url) = site_url
-        && url.save(&project)?
+        && save_url(&project, url)?
     {
         report.created.push(Config::FILE.to_owned());
         project = Project::open(&project.root, repo.work_dir())?;

@@ -1,6 +1,7 @@
 //! Bringing a repository and an account under management.
 
 mod adopt;
+mod config;
 mod detect;
 mod import;
 mod init;

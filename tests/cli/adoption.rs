@@ -345,3 +345,29 @@ fn articles_in_folders_of_their_own_make_room_for_the_next() {
     assert_eq!(blog.planned(), ["create e/README.md"]);
     blog.apply();
 }
+
+#[test]
+fn what_the_old_action_excluded_stays_out() {
+    for (folder, exclusion) in
+        [("", "!./posts/secret.md"), ("blog/", "!blog/posts/secret.md"), ("blog/", "!**/secret.md")]
+    {
+        let blog = Blog::new();
+        let step = json!({
+            "uses": "sinedied/publish-devto@v2",
+            "with": { "files": format!("{folder}posts/*.md\n{exclusion}") },
+        });
+        blog.write(
+            ".github/workflows/publish.yml",
+            json!({ "jobs": { "publish": { "steps": [step] } } }).to_string(),
+        );
+        for name in ["knots", "secret"] {
+            blog.write(
+                &format!("{folder}posts/{name}.md"),
+                article(&format!("title: {name}\npublished: true"), "Text."),
+            );
+        }
+        let plan = &blog.byline(&format!("-C ./{folder} init --format json")).exits(0).json()["plan"];
+        let paths = Vec::from_iter(plan["changes"].as_array().unwrap().iter().map(|change| &change["path"]));
+        assert_eq!(paths, ["posts/knots.md"], "{exclusion}");
+    }
+}

@@ -405,3 +405,13 @@ fn hugos_attributes_are_removed_outside_code() {
     let stored = blog.only_article().body_markdown;
     assert!(stored.ends_with(&format!("## Care\n\n```go\ntie()\n```\n\n{code}\n")), "{stored}");
 }
+
+#[test]
+fn a_new_address_keeps_the_comments_around_the_old_one() {
+    let blog = site(&[(KNOTS, &article(OWN_KEYS, "Tie it."))]);
+    let example = "# url = \"https://example.com/\"\n";
+    blog.replace("byline.toml", example, &format!("{example}url = \"https://old.example/\" # Until May.\n"));
+    let expected = blog.read("byline.toml").replace("old.example", "s.example");
+    blog.byline("init --site-url https://s.example").exits(0);
+    assert_eq!(blog.read("byline.toml"), expected);
+}

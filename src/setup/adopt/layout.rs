@@ -133,21 +133,24 @@ fn action_patterns(project: &Project) -> Option<Vec<String>> {
         .filter(|step| step["uses"].as_str().is_some_and(|action| action.contains("/publish-devto@")))
         .collect();
     let inputs = steps.iter().map(|step| step["with"]["files"].as_str().unwrap_or("posts/**/*.md"));
-    let mut patterns: Vec<_> = (inputs.flat_map(str::lines))
-        .map(|line| line.trim().trim_start_matches("./"))
-        .filter_map(|line| line.strip_prefix(&project.prefix))
-        // Expressions and extended patterns mean nothing here, so the files themselves must tell.
-        .filter(|line| !line.is_empty() && !line.contains(['$', '(']) && globset::Glob::new(line).is_ok())
-        .map(|line| {
-            if project.root.join(line).is_dir() {
-                pattern(line.trim_end_matches('/'), "md")
-            } else {
-                line.to_owned()
-            }
-        })
-        .collect();
+    let mut patterns =
+        Vec::from_iter(inputs.flat_map(str::lines).filter_map(|line| in_project(project, line.trim())));
     patterns.dedup();
     (!steps.is_empty()).then_some(patterns)
+}
+
+/// A line of the Action's `files`, which starts at the repository's root, as a pattern of the project. It keeps its `!`.
+fn in_project(project: &Project, line: &str) -> Option<String> {
+    let (sign, line) = line.strip_prefix('!').map_or(("", line), |rest| ("!", rest));
+    let line = line.trim_start_matches("./");
+    let excludes_anywhere = !sign.is_empty() && line.starts_with("**/");
+    let line = if excludes_anywhere { line } else { line.strip_prefix(&project.prefix)? };
+    // Expressions and extended patterns mean nothing here, so the files themselves must tell.
+    if line.is_empty() || line.contains(['$', '(']) || globset::Glob::new(line).is_err() {
+        return None;
+    }
+    let is_folder = sign.is_empty() && project.root.join(line).is_dir();
+    Some(if is_folder { pattern(line.trim_end_matches('/'), "md") } else { format!("{sign}{line}") })
 }
 
 /// Few patterns that cover `paths`, and the files that are likely to join them. The fullest folder is first.

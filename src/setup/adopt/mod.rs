@@ -10,6 +10,7 @@ use serde::Serialize;
 
 pub(crate) use self::layout::is_marked;
 use self::{candidate::Candidate, layout::Layout};
+use super::config::{list, quoted};
 use crate::{
     Result,
     content::ArticleId,
@@ -153,8 +154,6 @@ fn missing_files(project: &Project, layout: &Layout, covered: &[String]) -> Vec<
 }
 
 fn config_text(layout: &Layout, left_out: &[LeftOut]) -> String {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let patterns: Vec<_> = layout.patterns.iter().map(|pattern| quoted(pattern)).collect();
     let files = left_out.iter().filter(|file| file.reason.is_excluded());
     let excluded: String =
         (layout.excluded.iter().map(|pattern| format!("\n    {},", quoted(pattern))))
@@ -170,10 +169,10 @@ fn config_text(layout: &Layout, left_out: &[LeftOut]) -> String {
         )
     });
     format!(
-        "# Which files are articles, relative to this folder.\narticles = [{}]\n\n\
+        "# Which files are articles, relative to this folder.\narticles = {}\n\n\
          # Templates and notes that match those patterns. Remove a line to let byline manage the file.\n\
          exclude = [{excluded}]\n{}",
-        patterns.join(", "),
+        list(&layout.patterns),
         ids.unwrap_or_default()
     )
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{SiteProposal, example, propose, sample};
 use crate::{
-    Error, Result,
+    Result,
     content::{is_local, references},
+    setup::config::with_site_value,
     source::{BaseUrl, Config, Document, Generator, Project, Site, below},
 };
 
@@ -139,14 +140,11 @@ impl Guess {
 
     fn save(&self, project: &Project, template: &str) -> Result<()> {
         let old = project.read_settings(Config::FILE)?.unwrap_or_default();
-        let mut config: toml_edit::DocumentMut =
-            old.parse().map_err(|cause| Error::new(format!("cannot read {}: {cause}", Config::FILE)))?;
-        let item = match &self.folder {
-            Some(folder) => &mut config["site"]["folders"][folder],
-            None => &mut config["site"]["canonical"],
+        let new = match &self.folder {
+            Some(folder) => with_site_value(&old, &["folders", folder], template)?,
+            None => with_site_value(&old, &["canonical"], template)?,
         };
-        *item = toml_edit::value(template);
-        Ok(project.rewrite(Config::FILE, &old, &config.to_string())?)
+        Ok(project.rewrite(Config::FILE, &old, &new)?)
     }
 }
 

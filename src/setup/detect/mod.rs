@@ -14,8 +14,9 @@ use serde::Serialize;
 
 pub(crate) use self::infer::Guess;
 use self::rules::Usage;
+use super::config::{URL_TO_FILL_IN, list, quoted};
 use crate::{
-    Error, Result,
+    Result,
     content::Node,
     source::{BaseUrl, Config, Document, Generator, Project, Site},
 };
@@ -119,30 +120,6 @@ fn example(project: &Project, site: &Site, path: &str) -> Option<(String, String
     Some((path.to_owned(), site.address(project, path, document.as_ref()).ok()?.into()))
 }
 
-impl BaseUrl {
-    /// Makes this the address of the project's site. Returns whether that changed the config.
-    pub(crate) fn save(&self, project: &Project) -> Result<bool> {
-        let old = project.read_settings(Config::FILE)?.unwrap_or_default();
-        let new = self.set_in(&old).ok_or_else(|| {
-            Error::new(format!("{} has no [site] table to put the address in", Config::FILE))
-                .hint("Leave out --site-url, or remove that file and run `byline init` in the site's folder.")
-        })?;
-        if new != old {
-            project.rewrite(Config::FILE, &old, &new)?;
-        }
-        Ok(new != old)
-    }
-
-    fn set_in(&self, config: &str) -> Option<String> {
-        let mut config: toml_edit::DocumentMut = config.replace(URL_TO_FILL_IN, "url = ''\n").parse().ok()?;
-        *config.get_mut("site")?.as_table_like_mut()?.entry("url").or_insert(toml_edit::Item::None) =
-            toml_edit::value(self.to_string());
-        Some(config.to_string())
-    }
-}
-
-const URL_TO_FILL_IN: &str = "# url = \"https://example.com/\"\n";
-
 /// Not the stand-in that a starter's config comes with.
 fn is_real(url: &BaseUrl) -> bool {
     let host = url.0.host_str().unwrap_or_default().trim_start_matches("www.");
@@ -227,12 +204,4 @@ fn sample(project: &Project, paths: &[String]) -> Vec<(String, Document)> {
 
 fn setting<'n>(settings: &'n Node, name: &str) -> Option<&'n str> {
     settings.get(name).filter(|node| !node.is_empty())?.text()
-}
-
-fn quoted(text: &str) -> String {
-    toml_edit::Value::from(text).to_string()
-}
-
-fn list(items: &[impl AsRef<str>]) -> String {
-    items.iter().map(AsRef::as_ref).collect::<toml_edit::Array>().to_string()
 }
