@@ -106,10 +106,10 @@ impl<'a> Findings<'a> {
     }
 }
 
-/// What DEV already holds, and the write keeps, is no reason to stop and seldom worth a word.
+/// Where the write keeps what DEV already holds, an error becomes a warning and a warning is dropped.
 fn weighed(problem: Problem, is_kept: bool) -> Option<Problem> {
     match is_kept {
         false => Some(problem),
-        true => problem.is_error().then_some(Problem { severity: Severity::Warning, ..problem }),
+        true => problem.is_error().then(|| problem.into_warning()),
     }
 }

@@ -1,6 +1,6 @@
 //! Links that would lead nowhere on DEV.
 
-use std::cell::LazyCell;
+use std::{cell::LazyCell, collections::HashSet};
 
 use url::{Host as UrlHost, Url};
 
@@ -18,9 +18,11 @@ pub(crate) fn check(Subject { file, occasion, .. }: &Subject, tree: &Tree, findi
         (_, Occasion::Update(_, live)) => live.meta.published,
         _ => false,
     };
-    let is_unfinished = |address: &str| {
-        is_placeholder(address) || (is_on_localhost(address) && file.text().contains(address))
-    };
+    // An address that byline filled in is not the writer's slip, even if the server is on this machine.
+    let typed = LazyCell::new(|| HashSet::<&str>::from_iter(loopback_addresses(file.text())));
+    let is_typed = |address: &str| loopback_addresses(address).any(|found| typed.contains(found));
+    let is_unfinished =
+        |address: &str| is_placeholder(address) || (is_on_localhost(address) && is_typed(address));
     // Offline, a path may yet get an address. One that was refused an address has its own error.
     let are_paths_final =
         !matches!(occasion, Occasion::Offline) && !file.problems.iter().any(|problem| problem.rule == "link");
@@ -88,8 +90,14 @@ fn is_on_localhost(address: &str) -> bool {
         Some(UrlHost::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
         _ => false,
     };
-    ["//localhost", "//127.", "//0.0.0.0"].iter().any(|host| address.contains(host))
-        && Url::parse(address).is_ok_and(is_loopback)
+    loopback_addresses(address).next().is_some() && Url::parse(address).is_ok_and(is_loopback)
+}
+
+/// What looks like an address on this machine, from its `//` on.
+fn loopback_addresses(text: &str) -> impl Iterator<Item = &str> {
+    let found = || pattern!(r#"//(?:localhost|127\.|0\.0\.0\.0)[^ \t\n"'<>()\[\]|]*"#).find_iter(text);
+    let may_have = ["//localhost", "//127.", "//0.0.0.0"].iter().any(|host| text.contains(host));
+    may_have.then(found).into_iter().flatten().map(|found| found.as_str())
 }
 
 /// Whether the text of the link whose address starts at the byte `at` names the same host.

@@ -33,7 +33,7 @@ use crate::{
     source::{CheckConfig, Rendered},
 };
 
-/// A file, and as much as is known of what will become of it.
+/// The file that the rules check, and the write that is planned for it, if one is known.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub file: &'a Rendered,

@@ -1,13 +1,10 @@
 //! How many tags Forem takes, and what they may be made of.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{Subject, findings::Findings};
 use crate::{
     Problem,
     content::{Key, Value},
+    text::pattern,
 };
 
 const MOST: usize = 4;
@@ -51,6 +48,7 @@ fn respelling(tag: &str) -> String {
 
 fn is_letter_or_digit(c: char) -> bool {
     // `char::is_numeric` also takes `²` and `½`. Hardly any tag gets as far as compiling this.
-    static DIGIT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d").expect("the pattern is valid"));
-    c.is_alphabetic() || c.is_ascii_digit() || (c.is_numeric() && DIGIT.is_match(c.encode_utf8(&mut [0; 4])))
+    c.is_alphabetic()
+        || c.is_ascii_digit()
+        || (c.is_numeric() && pattern!(r"\d").is_match(c.encode_utf8(&mut [0; 4])))
 }

@@ -32,8 +32,9 @@ pub(crate) fn check(subject: &Subject, findings: &mut Findings) {
         ));
     }
     let length = stored.chars().filter(|c| !c.is_whitespace()).count();
-    if length > if may_be_status(subject) { LONGEST_STATUS } else { LONGEST } {
-        let message = format!("the title has {length} characters besides spaces, and DEV takes {LONGEST}");
+    let longest = if may_be_status(subject) { LONGEST_STATUS } else { LONGEST };
+    if length > longest {
+        let message = format!("the title has {length} characters besides spaces, and DEV takes {longest}");
         report(Problem::error("title-length", message, "Shorten it."));
     }
 }

@@ -270,3 +270,15 @@ fn two_files_with_one_title_and_no_id_get_a_warning() {
     blog.write("articles/b.md", article("title: Same", "Two."));
     assert_eq!(found(&blog, "check"), ["warning duplicate-title 2"; 2]);
 }
+
+#[test]
+fn a_status_post_is_told_its_own_limit() {
+    let blog = folder(&format!("title: {}\nid: 1", "a".repeat(257)), "");
+    blog.byline("check").exits(1).says("257 characters besides spaces, and DEV takes 256");
+}
+
+#[test]
+fn liquid_in_a_footnote_counts_only_if_the_note_is_cited() {
+    let blog = folder("title: A", "Text.[^used]\n\n[^used]: {% if a %}\n\n[^unused]: {% if b %}");
+    assert_eq!(found(&blog, "check"), ["error liquid-disabled 7"]);
+}

@@ -88,3 +88,16 @@ fn an_answer_that_inflates_past_the_limit_is_refused_and_not_asked_for_again() {
     blog.byline("plan").exits(1).says("sent more than 256 MiB in one answer");
     assert_eq!(blog.site.requests().len(), 1);
 }
+
+#[test]
+fn a_body_of_footnotes_or_of_links_to_localhost_gets_an_answer() {
+    let blog = Blog::new();
+    let notes: String = (0..40_000).map(|n| format!("[^{n}]: {{% a\n\n")).collect();
+    let links: String = (0..25_000).map(|n| format!("[a](http://localhost/{n}) ")).collect();
+    blog.write("articles/notes.md", article("title: Notes", &notes));
+    blog.write("articles/links.md", article("title: Links\npublished: true", &links));
+    blog.byline("check")
+        .exits(0)
+        .says("(and 24980 more of this kind)")
+        .says("Checked 2 articles: 20 warnings.");
+}

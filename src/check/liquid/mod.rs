@@ -1,6 +1,5 @@
 //! Liquid that Forem refuses, or saves and then shows as an error text in place of the whole article.
 
-mod names;
 mod tokens;
 mod view;
 
@@ -107,7 +106,7 @@ impl<'a> Blocks<'a> {
                 Some(Problem::error("liquid-disabled", format!("DEV refuses the tag `{name}`"), SHOW_AS_TEXT))
             }
             (None, Some(block)) => self.end(block),
-            (None, None) if names::is_misplaced(name, self.config) => {
+            (None, None) if self.is_misplaced(name) => {
                 self.doubtful.insert(name);
                 Some(broken(&format!("DEV has no tag `{name}`"), SHOW_AS_TEXT))
             }
@@ -119,6 +118,12 @@ impl<'a> Blocks<'a> {
                 Some(Problem::warning("liquid-unknown", message, hint))
             }
         }
+    }
+
+    /// Whether `name` is a part of a disabled tag, or a known tag in other letter case.
+    fn is_misplaced(&self, name: &str) -> bool {
+        ["else", "elsif", "when", "liquid"].contains(&name)
+            || self.config.tag_kind(&name.to_lowercase()).is_some()
     }
 
     fn end(&mut self, name: &str) -> Option<Problem> {

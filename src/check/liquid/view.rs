@@ -1,6 +1,6 @@
 //! The braces that Liquid meets. It runs on the rendered page, where escapes are gone and some text never arrives.
 
-use std::ops::Range;
+use std::{cell::LazyCell, collections::HashMap, ops::Range};
 
 use crate::{
     content::{Element, Form, HtmlTag, Tree, markdown},
@@ -56,9 +56,15 @@ fn unread(tree: &Tree, tags: &[HtmlTag]) -> [Vec<Range<usize>>; 3] {
     let is_fence = |tag: &&HtmlTag| {
         tag.is("code") && text[tag.span.end..].starts_with('\n') && !text[..tag.span.start].ends_with("<pre>")
     };
-    let is_unused = |note: &Element| {
-        note.text().split_inclusive(']').next().is_some_and(|name| text.matches(name).nth(1).is_none())
-    };
+    let label = || pattern!(r"\[\^[^\[\]]*\]");
+    let uses = LazyCell::new(|| {
+        let mut uses = HashMap::<&str, usize>::new();
+        label().find_iter(text).for_each(|found| *uses.entry(found.as_str()).or_default() += 1);
+        uses
+    });
+    // The definition itself is one use of its label.
+    let is_unused =
+        |note: &Element| label().find(note.text()).is_some_and(|own| uses.get(own.as_str()) == Some(&1));
     // Only link definitions lie between the blocks.
     let ends = [0].into_iter().chain(tree.blocks().map(|block| block.span().end));
     let starts = tree.blocks().map(|block| block.span().start).chain([text.len()]);
