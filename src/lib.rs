@@ -25,7 +25,7 @@ mod source;
 pub mod testing;
 mod text;
 
-pub use self::{
+use self::{
     error::{Error, ErrorKind, Result},
     problem::{Problem, Severity, Status},
 };

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::{
     Method, StatusCode,
-    blocking::{Client, Response},
+    blocking::{Client, RequestBuilder, Response},
     header::ACCEPT,
     redirect::Policy,
 };
@@ -48,7 +48,7 @@ impl Api {
 
     /// Whose token this is. GitHub tells only for a person's, and not for a workflow's or an app's.
     pub(crate) fn person(&self) -> Result<Option<User>> {
-        match self.send(Method::GET, "user", None)? {
+        match self.request(Method::GET, "user").send().map_err(unanswered)? {
             response if response.status() == StatusCode::FORBIDDEN => Ok(None),
             response => read(response).map(Some),
         }
@@ -61,10 +61,11 @@ impl Api {
         query: &[(&str, &str)],
         is_wanted: impl Fn(&T) -> bool,
     ) -> Result<Option<T>> {
-        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+        let path = format!("repos/{}/{path}", self.repository);
         for page in 1.. {
-            let path = format!("repos/{}/{path}?per_page={PAGE}&page={page}&{query}", self.repository);
-            let items: Vec<T> = read(self.send(Method::GET, path.trim_end_matches('&'), None)?)?;
+            let request =
+                self.request(Method::GET, &path).query(&[("per_page", PAGE), ("page", page)]).query(query);
+            let items: Vec<T> = read(request.send().map_err(unanswered)?)?;
             let is_last = items.len() < PAGE;
             match items.into_iter().find(&is_wanted) {
                 None if is_last => break,
@@ -76,14 +77,13 @@ impl Api {
     }
 
     pub(crate) fn write<T: DeserializeOwned>(&self, method: Method, path: &str, body: &Value) -> Result<T> {
-        read(self.send(method, &format!("repos/{}/{path}", self.repository), Some(body))?)
+        let request = self.request(method, &format!("repos/{}/{path}", self.repository));
+        read(request.json(body).send().map_err(unanswered)?)
     }
 
-    fn send(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Response> {
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let request = self.client.request(method, format!("{}/{path}", self.root));
-        let request =
-            request.bearer_auth(self.token.expose_secret()).header(ACCEPT, "application/vnd.github+json");
-        body.into_iter().fold(request, |request, body| request.json(body)).send().map_err(unanswered)
+        request.bearer_auth(self.token.expose_secret()).header(ACCEPT, "application/vnd.github+json")
     }
 }
 

@@ -1,8 +1,5 @@
 //! Markdown that fits in a GitHub comment, and in which no text from an article is markup.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use url::Url;
 
 use super::words::count;
@@ -122,11 +119,9 @@ impl Section {
     /// In about `size` bytes.
     fn render(&self, size: usize) -> String {
         const MARKUP: usize = 200;
-        // The fence must be longer than any run of backticks inside it, and parsers cap its length.
-        static LONG_RUN: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new("(`{20})`+").expect("the pattern is valid"));
         let text = printable_lines(&self.text);
-        let text = LONG_RUN.replace_all(text.trim_end(), "${1}…");
+        // The fence must be longer than any run of backticks inside it, and parsers cap its length.
+        let text = pattern!("(`{20})`+").replace_all(text.trim_end(), "${1}…");
         let shown = &text[..text.floor_char_boundary(size.saturating_sub(MARKUP + self.title.0.len()))];
         let rest = if shown.len() < text.len() { "\nCut short. The job's log has the rest.\n" } else { "" };
         let longest_run = shown.split(|c| c != '`').map(str::len).max().unwrap_or(0);

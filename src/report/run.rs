@@ -89,17 +89,11 @@ impl Run {
             (with(|write| write.outcome == Outcome::NotSent), "not sent"),
             (self.blocked.len(), "blocked"),
         ]);
-        let mut summary = match self.writes.is_empty() {
+        let is_unwritten =
+            |write: &WriteReport| matches!(write.outcome, Outcome::AlreadyDone | Outcome::Stopped { .. });
+        let mut summary = match self.writes.iter().all(is_unwritten) {
             true if counts.is_empty() => "Nothing to write.".to_owned(),
             true => format!("Nothing was written: {counts}."),
-            false
-                if self
-                    .writes
-                    .iter()
-                    .all(|write| matches!(write.outcome, Outcome::AlreadyDone | Outcome::Stopped { .. })) =>
-            {
-                format!("Nothing was written: {counts}.")
-            }
             false => format!("Applied {}: {counts}.", self.id),
         };
         if self.agreements > 0 {

@@ -48,11 +48,13 @@ fn title(article: &Article, save: &Save, store: &Store, errors: &mut Vec<String>
         }
         _ => {}
     }
-    let is_recent_twin = |other: &Article| {
+    let is_recent_duplicate = |other: &Article| {
         other.author == article.author
             && save.now.duration_since(other.created_at) < SignedDuration::from_mins(5)
     };
-    if save.before.is_none() && save.source == Source::Api && store.titled(&article.title).any(is_recent_twin)
+    if save.before.is_none()
+        && save.source == Source::Api
+        && store.titled(&article.title).any(is_recent_duplicate)
     {
         errors.push("Title has already been used in the last five minutes".into());
     }
@@ -90,8 +92,8 @@ fn addresses(article: &Article, store: &Store, errors: &mut Vec<String>) {
         if web_address(canonical).is_none_or(|url| is_local(&url)) {
             errors.push("Canonical url is not a valid URL".into());
         }
-        let is_rival = |other: &Article| other.published && other.id != article.id;
-        if article.published && store.with_canonical_url(canonical).any(is_rival) {
+        let is_duplicate = |other: &Article| other.published && other.id != article.id;
+        if article.published && store.with_canonical_url(canonical).any(is_duplicate) {
             errors.push("Canonical url has already been taken. Another published post uses it.".into());
         }
     }
