@@ -82,9 +82,7 @@ pub(crate) fn carry_out<'s>(
         approve,
     )?;
     let exit = finish(context, &run);
-    edited.retain(|(path, _)| {
-        !run.writes.iter().any(|outcome| outcome.path == *path && outcome.stored_nothing())
-    });
+    edited.retain(|(path, _)| !run.has_refused(path));
     for (path, is_committed) in edited {
         let note = if is_committed {
             format!("committed {path}")

@@ -18,6 +18,7 @@ mod render;
 mod rewrite;
 mod selector;
 mod settings;
+mod shared_settings;
 mod site;
 mod spelling;
 

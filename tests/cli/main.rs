@@ -17,6 +17,7 @@ mod early;
 mod essays;
 mod everyday;
 mod fields;
+mod footer;
 mod formats;
 mod git_setups;
 mod history;

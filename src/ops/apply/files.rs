@@ -1,7 +1,5 @@
 //! The changes that a proposal makes to files. They join the run's one commit.
 
-use std::collections::HashSet;
-
 use super::run::Run;
 use crate::{Result, ledger::Recorder, source::Workspace};
 
@@ -38,11 +36,8 @@ pub(crate) fn put_back_refused(
     edits: &[FileEdit],
     run: Result<Run>,
 ) -> Result<Run> {
-    let outcomes = run.iter().flat_map(|run| &run.writes);
-    let refused: HashSet<_> =
-        outcomes.filter(|report| report.stored_nothing()).map(|report| &report.path).collect();
-    let refused: Vec<_> =
-        edits.iter().filter(|edit| run.is_err() || refused.contains(&edit.path)).cloned().collect();
+    let is_refused = |edit: &&FileEdit| run.as_ref().map_or(true, |run| run.has_refused(&edit.path));
+    let refused: Vec<_> = edits.iter().filter(is_refused).cloned().collect();
     // Under `--push` no record has amended the commit, so it still needs its subject.
     let paths = committed_paths(workspace, if recorder.is_shared() { edits } else { &refused });
     let restored = refused

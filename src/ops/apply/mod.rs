@@ -132,6 +132,9 @@ fn write(
     let snapshots = recorder
         .snapshot(intents, &[recovered, agreements].concat())
         .map_err(|error| error.context("nothing was written, since the snapshot was not stored"))?;
+    if let Some(footer) = state.project().footer.as_ref().filter(|_| writes.len() + run.agreements > 0) {
+        session.workspace.remember_footer(&run.id, footer);
+    }
     if writes.is_empty() {
         return Ok(run);
     }

@@ -80,6 +80,14 @@ impl Run {
         outcomes.chain(others).max().unwrap_or(Status::Done)
     }
 
+    /// Whether DEV stored nothing of the file at `path`. One without a write, such as the footer, goes by all of them.
+    pub fn has_refused(&self, path: &str) -> bool {
+        match self.writes.iter().find(|write| write.path == path) {
+            Some(write) => write.stored_nothing(),
+            None => !self.writes.is_empty() && self.writes.iter().all(WriteReport::stored_nothing),
+        }
+    }
+
     /// Adds to the reason for stopping.
     pub fn stop(&mut self, error: Error) {
         self.stopped = Some(match self.stopped.take() {

@@ -37,7 +37,7 @@ use crate::{
     forem::{Listing, Probe},
     ledger::{BaseRecord, Ledger, Recorder},
     plan::Identity,
-    source::{Handle, Loaded, Rendered, Selector},
+    source::{Handle, Loaded, Project, Rendered, Selector},
 };
 
 pub struct State<'s> {
@@ -64,6 +64,8 @@ pub struct State<'s> {
     /// Whether files say whose they are. Never set offline.
     names_authors: bool,
     mending: Mending,
+    /// The project as a proposal will leave it.
+    assumed_project: Option<Project>,
     pub consent: Consent,
     /// A push could show a scheduled post, so an image that is not pushed has no public address.
     pub is_embargoed: bool,
@@ -125,6 +127,7 @@ impl<'s> State<'s> {
             foreign: Vec::new(),
             names_authors: false,
             mending: Mending::New,
+            assumed_project: None,
             consent: Consent::default(),
             is_embargoed: false,
             probes: HashMap::new(),

@@ -7,13 +7,14 @@ use crate::{
     Result,
     content::{Key, Live, Reference, split_path},
     ledger::Image,
-    source::{Held, Images, Rendered, Source, is_image_file},
+    source::{Held, Images, Project, Rendered, Source, is_image_file},
 };
 
 pub struct Renderer<'a> {
     pub(super) state: &'a State<'a>,
     pub(super) images: Images<'a>,
     pub mending: Mending,
+    pub project: &'a Project,
 }
 
 /// Which blocks are mended.
@@ -28,7 +29,24 @@ pub enum Mending {
 
 impl State<'_> {
     pub fn renderer(&self) -> Renderer<'_> {
-        Renderer { state: self, images: self.session.workspace.images(), mending: self.mending }
+        Renderer {
+            state: self,
+            images: self.session.workspace.images(),
+            mending: self.mending,
+            project: self.project(),
+        }
+    }
+
+    /// The project that files are rendered in.
+    pub fn project(&self) -> &Project {
+        self.assumed_project.as_ref().unwrap_or(&self.session.workspace.project)
+    }
+
+    /// Goes on as if the footer were that of `project`.
+    pub fn assume_project(&mut self, project: Project) -> Result<()> {
+        (self.assumed_project, self.rendered) = (Some(project), Vec::new());
+        self.rendered = self.render_all()?;
+        Ok(())
     }
 
     /// Renders the files that are not rendered yet.
@@ -84,7 +102,7 @@ impl Renderer<'_> {
         let held = Held::in_articles([restored, holder, base.as_ref()].into_iter().flatten().collect());
         let (addresses, mut obstacles) =
             (live.map(|live| Addresses::new(state, file, live)), Obstacles::default());
-        let mut rendered = state.session.workspace.project.render(
+        let mut rendered = self.project.render(
             file,
             (self.mending != Mending::Nothing).then_some(&held),
             |found| match found.is_image || self.links_to_image(file, found) {

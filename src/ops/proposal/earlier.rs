@@ -21,8 +21,15 @@ pub struct Earlier {
 
 impl State<'_> {
     /// The body, and each field that `record` still describes, are spelt as its file spelt them. That also recovers
-    /// fields that the server hides. `file` is the article's file as it is now.
-    pub fn earlier(&self, file: &Rendered, live: Live, record: Option<&BaseRecord>) -> Result<Earlier> {
+    /// fields that the server hides. `file` is the article's file as it is now. With `restores_footer`, the
+    /// project is to get back the footer that `record` was sent with.
+    pub fn earlier(
+        &self,
+        file: &Rendered,
+        live: Live,
+        record: Option<&BaseRecord>,
+        restores_footer: bool,
+    ) -> Result<Earlier> {
         let (project, actual) = (&self.session.workspace.project, live.content());
         let mut loses_syntax = false;
         let mut unrender = |file: &Rendered, body: &str| match project.unrender(file, body) {
@@ -35,7 +42,7 @@ impl State<'_> {
         let mut content =
             Content { fields: self.fields_in_file_terms(file, actual.fields.clone()), ..Content::default() };
         let version = record.map(|record| self.recorded_version(file, record, &live)).transpose()?.flatten();
-        let has_footer =
+        let mut has_footer =
             project.keeps_footer(version.as_ref().map_or(file, |(_, version)| version), &actual.body);
         if let (Some(record), Some((mut typed, version))) = (record, version) {
             let (recorded, Mismatch { unmet, disputed }) =
@@ -43,6 +50,7 @@ impl State<'_> {
             let is_described = |part: &Part| {
                 same(*part, &recorded, &actual) && !unmet.contains(part) && !disputed.contains(part)
             };
+            has_footer = has_footer.map(|has| has || (restores_footer && is_described(&Part::Body)));
             if !is_described(&Part::Body) || has_footer == Some(false) {
                 typed.body = unrender(&version, &actual.body);
             }

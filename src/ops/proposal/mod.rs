@@ -2,6 +2,7 @@
 //! and applied like any other: there is no second way to the server.
 
 mod earlier;
+mod footer;
 mod revise;
 mod rewrite;
 mod rollback;
@@ -88,15 +89,18 @@ impl State<'_> {
         let session = self.session;
         let workspace = &session.workspace;
         let (index, modified) = (workspace.repo.index()?, workspace.repo.modified_files()?);
+        let is_clean = |path: &str| {
+            let in_git = workspace.git_path(path);
+            index.staged(&in_git).is_some() && !modified.contains(&in_git)
+        };
         let (mut options, mut edits, mut new_paths) = (PlanOptions::default(), Vec::new(), Vec::new());
         for Rewrite { path, text, restores, has_seen_live, unwritten, is_create } in rewrites {
             new_paths.extend(is_create.then(|| path.clone()));
             options.overwrite.extend(has_seen_live.then(|| Selector::Path(path.clone())));
             options.only.push(Selector::Path(path.clone()));
             self.restores.extend(restores.map(|live| (live.id(), live)));
-            let (tracked, in_git) = (self.tracked_at(&path), workspace.git_path(&path));
+            let tracked = self.tracked_at(&path);
             let old = tracked.map(|tracked| tracked.file.text().to_owned());
-            let is_clean = index.staged(&in_git).is_some() && !modified.contains(&in_git);
             // A file that has the text already may be from this very proposal, which was cut off.
             let is_repeat = old.as_ref() == Some(&text);
             let doubt = tracked.and_then(|tracked| tracked.identity.problem());
@@ -106,7 +110,7 @@ impl State<'_> {
             if let Some(tracked) = tracked.filter(|_| !is_repeat && !has_seen_live) {
                 self.ensure_nothing_is_lost(tracked.file, tracked.live)?;
             }
-            let is_committed = is_clean || is_create || old.is_none();
+            let is_committed = is_clean(&path) || is_create || old.is_none();
             edits.push(FileEdit {
                 path,
                 if_refused: unwritten.or(old.clone()),
@@ -131,7 +135,17 @@ impl State<'_> {
         plan.notes.extend(notes);
         let subject = if let [edit] = &edits[..] { Some(edit.path.clone()) } else { None };
         edits.retain(|edit| edit.old.as_ref() != Some(&edit.new) || new_paths.contains(&edit.path));
-
+        let (old, new) = (&workspace.project.footer, &self.project().footer);
+        if let Some((path, new)) = workspace.project.footer_path().zip(new.clone()).filter(|_| old != new) {
+            let message = if new.is_empty() {
+                "it is emptied, since there was no footer"
+            } else {
+                "it gets its earlier text back"
+            };
+            plan.notes.push(Note::new(&path, message));
+            let is_committed = is_clean(&path);
+            edits.push(FileEdit { path, old: old.clone(), new, if_refused: old.clone(), is_committed });
+        }
         Ok(Proposal { subject, ..self.propose_edits(plan, edits, reason)? })
     }
 

@@ -84,6 +84,10 @@ impl State<'_> {
         };
         let dropped: Vec<Key> = wanted.fields.extract_if(.., is_dropped).map(|(key, _)| key).collect();
         let footer = restores.as_ref().and_then(|earlier| earlier.has_footer);
+        if footer == Some(false) && source.takes_footer {
+            let message = "it gets `footer: false`, since the earlier text has another footer or none; later footers will not reach it";
+            notes.push(Note::new(file.path(), message));
+        }
         let document = file
             .edit(source.document.clone(), &wanted)
             .and_then(|document| source.with_footer(document, footer))

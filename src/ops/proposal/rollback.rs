@@ -32,11 +32,11 @@ impl State<'_> {
 
         let (target, reason) = if let Some(to) = to {
             let base = self.revision_of(id, to)?;
-            let earlier = self.earlier(file, self.left_by(&base)?, Some(&base))?;
+            let earlier = self.earlier(file, self.left_by(&base)?, Some(&base), false)?;
             (Some(earlier), Reason::RollBackTo(base.name.rev.to_string()))
         } else {
             let last = self.last_write(id, file.path())?;
-            (self.before(file, &last)?, Reason::RollBack(last.name.rev.to_string()))
+            (self.before(file, &last, false)?, Reason::RollBack(last.name.rev.to_string()))
         };
         let edit = match &target {
             Some(target) => target.content.to_patch(),
@@ -55,17 +55,18 @@ impl State<'_> {
         let Named { name, writes } = history::writes_named(self.ledger(), name)?;
         let written: Vec<_> = writes.iter().map(|write| Selector::Id(write.id())).collect();
         self.choose_bases(&Selection::new(&written))?;
+        let earlier_project = self.before_the_footer_of(&writes)?;
         let (mut rewrites, mut notes, mut conflicts) = (Vec::new(), Vec::new(), Vec::new());
         for write in &writes {
             let comparison = self.rewritable(write.id())?;
             let (present, live, applied) =
                 (comparison.file, comparison.live, self.last_applied(&comparison)?);
             let file = applied.as_ref().unwrap_or(present);
-            let mut before = self.before(file, write)?;
+            let mut before = self.before(file, write, earlier_project.is_some())?;
             let edit = match &mut before {
                 None => unpublish(file, &mut notes),
                 Some(before) => {
-                    let after = self.earlier(file, self.ledger().live_at(write)?, Some(write))?;
+                    let after = self.earlier(file, self.ledger().live_at(write)?, Some(write), false)?;
                     before.has_footer.take_if(|had| Some(*had) == after.has_footer);
                     self.reversal(file, live, before, after, &mut notes).unwrap_or_else(|conflict| {
                         let is_public = |live: &Live| live.meta.is_public(self.session.now());
@@ -87,6 +88,7 @@ impl State<'_> {
         if !conflicts.is_empty() {
             return Err(overlap(&name, &conflicts));
         }
+        earlier_project.into_iter().try_for_each(|project| self.assume_project(project))?;
         self.propose(rewrites, notes, Reason::Undo(name))
     }
 
@@ -217,13 +219,17 @@ impl State<'_> {
     }
 
     /// What `write` replaced; `None` if it created the article.
-    fn before(&self, file: &Rendered, write: &BaseRecord) -> Result<Option<Earlier>> {
+    fn before(&self, file: &Rendered, write: &BaseRecord, restores_footer: bool) -> Result<Option<Earlier>> {
+        let Some(live) = history::intent_of(self.ledger(), write)?.before else { return Ok(None) };
+        self.earlier(file, live, self.followed_by(write)?.as_ref(), restores_footer).map(Some)
+    }
+
+    /// The base that `write` replaced.
+    pub(super) fn followed_by(&self, write: &BaseRecord) -> Result<Option<BaseRecord>> {
         let ledger = self.ledger();
-        let Some(live) = history::intent_of(ledger, write)?.before else { return Ok(None) };
         let followed =
             ledger.names(write.name.folder).rfind(|name| Some(&name.rev) == write.origin.follows.as_ref());
-        let base = followed.map(|name| ledger.agreement(name)).transpose()?.flatten();
-        self.earlier(file, live, base.as_ref()).map(Some)
+        Ok(followed.map(|name| ledger.agreement(name)).transpose()?.flatten())
     }
 
     /// The version of the file that byline last wrote; `None` if that is the file itself.

@@ -1,0 +1,72 @@
+//! The footer that a run replaced. Putting it back undoes that change for every article, and detaches none.
+
+use std::collections::HashSet;
+
+use crate::{
+    Result,
+    ledger::BaseRecord,
+    ops::gather::{State, Tracked},
+    source::Project,
+};
+
+impl State<'_> {
+    /// The project with the footer that `writes` replaced. `None` unless they brought the present footer, and no
+    /// other article has it.
+    pub(super) fn before_the_footer_of(&self, writes: &[BaseRecord]) -> Result<Option<Project>> {
+        let workspace = &self.session.workspace;
+        let (present, mut replaced) = (&workspace.project, Vec::new());
+        let Some(path) = present.footer_path() else { return Ok(None) };
+        let mut has_brought_it = false;
+        for write in writes {
+            let Some(base) = self.followed_by(write)? else { continue };
+            has_brought_it = has_brought_it
+                || (!self.were_sent_by(present, [&base])? && self.were_sent_by(present, [write])?);
+            replaced.push(base);
+        }
+        if !has_brought_it {
+            return Ok(None);
+        }
+        let remembered = replaced.iter().filter_map(|base| workspace.footer_of(&base.origin.run));
+        // An empty footer is none, as before the first was set.
+        let candidates = remembered.chain(workspace.versions(&path)?).chain([String::new()]);
+        let mut tried = HashSet::new();
+        for footer in candidates.filter(|footer| tried.insert(footer.clone())) {
+            let earlier = Project { footer: Some(footer), ..present.clone() };
+            if self.were_sent_by(&earlier, &replaced)? {
+                return Ok(self.leaves_others_alone(&earlier, writes)?.then_some(earlier));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether no article outside `writes` would lose the footer that it has to that of `earlier`.
+    fn leaves_others_alone(&self, earlier: &Project, writes: &[BaseRecord]) -> Result<bool> {
+        let written: HashSet<_> = writes.iter().map(BaseRecord::id).collect();
+        let other = |tracked: Tracked| tracked.identity.id().filter(|id| !written.contains(id));
+        for base in self.tracked().filter_map(other).filter_map(|id| self.bases.get(&id)) {
+            if !self.were_sent_by(earlier, [base])? && self.were_sent_by(self.project(), [base])? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether `project` makes of each record's text the very body that the record asked for.
+    fn were_sent_by<'r>(
+        &self,
+        project: &Project,
+        records: impl IntoIterator<Item = &'r BaseRecord>,
+    ) -> Result<bool> {
+        let (ledger, mut renderer) = (self.ledger(), self.renderer());
+        renderer.project = project;
+        for record in records {
+            let (text, live, sent) =
+                (ledger.file_at(record)?, ledger.live_at(record)?, &record.agreement.file);
+            let version = renderer.render_text(&record.origin.path, &text, &live, &sent.images)?;
+            if version.is_none_or(|version| version.content.body_digest() != sent.body_sha256) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,95 @@
+//! The footer stays the project's: no command copies it into an article's file unasked.
+
+use byline::testing::sandbox::Fault;
+
+use crate::blog::{Blog, KNOTS, article};
+
+const TIDES: &str = "articles/tides.md";
+const OLD: &str = "That was {title}, at $x^2$.\n\nFollow me.\n";
+
+/// Two published articles, which DEV has with the footer `OLD`.
+fn applied(commits: bool) -> Blog {
+    let blog = Blog::new();
+    blog.write("byline.toml", "footer = \"./footer.md\"\n");
+    blog.write(KNOTS, article("title: Knots\npublished: true\ntags: rope", "Tie it."));
+    blog.write(TIDES, article("title: Tides\npublished: true\ntags: sea", "Wait."));
+    set_footer(&blog, OLD, commits);
+    blog
+}
+
+fn set_footer(blog: &Blog, text: &str, commits: bool) {
+    blog.write("footer.md", text);
+    if commits {
+        blog.commit();
+    }
+    blog.apply();
+}
+
+fn bodies(blog: &Blog) -> Vec<String> {
+    blog.site.articles().into_iter().map(|article| article.body_markdown).collect()
+}
+
+fn undo(blog: &Blog) -> String {
+    format!("undo {} --yes", blog.newest("run"))
+}
+
+#[test]
+fn undoing_a_change_of_the_footer_puts_its_text_back() {
+    // The second is part of the old one.
+    for (new, commits) in [("Buy my book.\n", true), ("Follow me.\n", true), ("Buy my book.\n", false)] {
+        let blog = applied(commits);
+        let (files, before) = ([KNOTS, TIDES].map(|path| blog.read(path)), bodies(&blog));
+        blog.replace(KNOTS, "Tie it.", "Tie it badly.");
+        set_footer(&blog, new, commits);
+        let after = bodies(&blog);
+
+        let blog = if commits { blog.clone_to("clone", "") } else { blog };
+        blog.byline(&undo(&blog))
+            .exits(0)
+            .says("footer.md: it gets its earlier text back")
+            .says(if commits { "committed footer.md" } else { "changed footer.md, and left it" });
+        assert_eq!((&*blog.read("footer.md"), bodies(&blog)), (OLD, before));
+        assert_eq!([KNOTS, TIDES].map(|path| blog.read(path)), files);
+        assert_eq!(blog.git("status --porcelain").is_empty(), commits);
+        blog.assert_settled();
+
+        blog.byline(&undo(&blog)).exits(0);
+        assert_eq!((&*blog.read("footer.md"), bodies(&blog)), (new, after));
+        blog.assert_settled();
+    }
+}
+
+#[test]
+fn undoing_the_first_footer_empties_it() {
+    let blog = Blog::new();
+    blog.write(KNOTS, article("title: Knots", "Tie it."));
+    blog.apply();
+    let (file, before) = (blog.read(KNOTS), bodies(&blog));
+    blog.write("byline.toml", "footer = \"footer.md\"\n");
+    set_footer(&blog, OLD, true);
+    blog.take_back(&undo(&blog)).says("footer.md: it is emptied");
+    assert_eq!((blog.read(KNOTS), &*blog.read("footer.md"), bodies(&blog)), (file, "", before));
+}
+
+#[test]
+fn the_footer_stays_if_dev_refuses_the_whole_undo() {
+    let blog = applied(true);
+    set_footer(&blog, "Buy my book.\n", true);
+    let refusal = r#"{"respond": {"status": 422, "headers": [], "body": "{\"error\": \"No\"}"}}"#;
+    (0..2).for_each(|_| blog.site.queue_fault("PUT", serde_json::from_str::<Fault>(refusal).unwrap()));
+    blog.byline(&undo(&blog)).exits(1);
+    assert_eq!((&*blog.read("footer.md"), &*blog.git("status --porcelain")), ("Buy my book.\n", ""));
+    blog.assert_settled();
+}
+
+#[test]
+fn the_plan_names_a_file_that_is_to_leave_the_footer() {
+    let blog = applied(true);
+    set_footer(&blog, "Buy my book.\n", true);
+    let history = blog.byline("history knots -n 1 --format json").json();
+    let command = format!("undo {}", history["revisions"][0]["rev"].as_str().unwrap());
+    blog.refuses(&command, 1).says("articles/knots.md: it gets `footer: false`");
+    blog.take_back(&format!("{command} --yes"));
+    assert!(blog.read(KNOTS).contains("footer: false") && !blog.read(TIDES).contains("footer"));
+    assert_eq!(blog.read("footer.md"), "Buy my book.\n");
+}
