@@ -93,3 +93,21 @@ fn the_plan_names_a_file_that_is_to_leave_the_footer() {
     assert!(blog.read(KNOTS).contains("footer: false") && !blog.read(TIDES).contains("footer"));
     assert_eq!(blog.read("footer.md"), "Buy my book.\n");
 }
+
+#[test]
+fn a_forgotten_file_is_tied_to_its_article_again_however_it_is_rendered() {
+    for (body, config) in
+        [("Tie it.", "footer = \"footer.md\""), ("It holds $x^2$.", ""), ("![A](a.png)", "")]
+    {
+        let blog = Blog::new();
+        blog.write("byline.toml", config);
+        blog.write("footer.md", OLD);
+        blog.write("articles/a.png", "image");
+        blog.write(KNOTS, article("title: Knots", body));
+        blog.apply();
+        blog.byline("forget knots").exits(0);
+        assert_eq!(blog.planned(), [""; 0], "{body}");
+        blog.write(KNOTS, article("title: Knots", "Another post."));
+        assert_eq!(blog.planned(), ["create articles/knots.md"]);
+    }
+}

@@ -21,10 +21,10 @@ impl State<'_> {
     pub fn pair(&mut self) -> Result<Vec<Identity>> {
         let files = &self.loaded.articles;
         let in_place = self.files_in_place();
-        let recorded_bodies = self.recorded_bodies(&in_place);
         let ledger = &self.refresh.ledger;
         let forgotten =
             ledger.articles().filter(|id| !self.bases.contains_key(id) && ledger.is_forgotten(*id)).collect();
+        let recorded_bodies = self.recorded_bodies(&in_place, &forgotten);
         let is_gone = |base: &&BaseRecord| !self.session.workspace.project.exists(&base.origin.path);
         let foreign_without_file = Vec::from_iter(self.foreign_bases.values().filter(is_gone));
         let pair = |Refresh { listing, damage, .. }: &Refresh| {
@@ -75,7 +75,11 @@ impl State<'_> {
     }
 
     /// A text that is damaged is left out here, and blocks its article once that is compared.
-    fn recorded_bodies(&self, in_place: &HashMap<usize, ArticleId>) -> HashMap<ArticleId, Vec<String>> {
+    fn recorded_bodies(
+        &self,
+        in_place: &HashMap<usize, ArticleId>,
+        forgotten: &HashSet<ArticleId>,
+    ) -> HashMap<ArticleId, Vec<String>> {
         if in_place.len() == self.loaded.articles.len() {
             return HashMap::new();
         }
@@ -89,10 +93,17 @@ impl State<'_> {
             let earlier = names.filter_map(|name| ledger.agreement(name).ok()?);
             earlier.chain([base.clone()]).filter_map(body).collect()
         };
+        // DEV has a body as it was rendered, so only a record shows how the file spelt it.
+        let last_body = |&id: &ArticleId| {
+            let last =
+                ledger.names(Folder::Article(id)).rev().find_map(|name| ledger.agreement(name).ok()?)?;
+            Some((id, vec![body(last)?]))
+        };
         self.bases
             .iter()
             .filter(|(id, _)| !settled.contains(id))
             .map(|(&id, base)| (id, bodies(base)))
+            .chain(forgotten.iter().filter_map(last_body))
             .collect()
     }
 

@@ -55,7 +55,7 @@ pub(crate) struct Known<'a> {
     pub foreign_without_file: &'a [&'a BaseRecord],
     /// The files that are plainly the article recorded at their path, by position: see [`is_in_place`].
     pub in_place: &'a HashMap<usize, ArticleId>,
-    /// For every other base, the bodies that its file has had.
+    /// For every other base, the bodies that its file has had. For a forgotten article, the last of them.
     pub recorded_bodies: &'a HashMap<ArticleId, Vec<String>>,
     pub forgotten: &'a HashSet<ArticleId>,
     /// The text that new files start from, which therefore tells no two apart.
