@@ -23,7 +23,7 @@ pub(crate) use self::{
     gather::{has_other_authors, keyless_authors},
     history::{Revision, Shown, show},
     new::new_article,
-    new_file::{clean_content, file_text},
+    new_file::file_text,
     preview::{Article, Articles, Checkout, Entry, Target, Unsent},
     publish::{Publication, PublishOptions, Published, publish},
     pull::{PullResult, Pulled, PulledFile},

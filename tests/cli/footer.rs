@@ -2,7 +2,7 @@
 
 use byline::testing::sandbox::Fault;
 
-use crate::blog::{Blog, KNOTS, article};
+use crate::blog::{Blog, KNOTS, Style, article};
 
 const TIDES: &str = "articles/tides.md";
 const OLD: &str = "That was {title}, at $x^2$.\n\nFollow me.\n";
@@ -110,4 +110,20 @@ fn a_forgotten_file_is_tied_to_its_article_again_however_it_is_rendered() {
         blog.write(KNOTS, article("title: Knots", "Another post."));
         assert_eq!(blog.planned(), ["create articles/knots.md"]);
     }
+}
+
+#[test]
+fn import_leaves_the_footer_out_of_the_file() {
+    let blog = applied(true);
+    blog.live(Style::Rich.fields("Sails", "Hoist them.\n\nAll of\n\nthem."));
+    let other = blog.beside("other");
+    other.git("init -q -b main");
+    other.write("byline.toml", blog.read("byline.toml"));
+    other.write("footer.md", OLD);
+    other.byline("import").exits(0);
+    assert!(other.read(KNOTS).ends_with("\nTie it.\n"), "{}", other.read(KNOTS));
+    assert!(other.read("articles/sails.md").ends_with("\nHoist them.\n\nAll of\n\nthem.\n"));
+    assert_eq!(other.planned(), ["update articles/sails.md"]);
+    set_footer(&other, "Buy my book.\n", true);
+    assert!(other.stored(1).body_markdown.trim_end().ends_with("\nTie it.\n\nBuy my book."));
 }

@@ -13,7 +13,7 @@ use crate::{
     ledger::{BaseRecord, Reason},
     ops::{
         gather::{State, Tracked},
-        new_file::{clean_content, file_text},
+        new_file::file_text,
     },
     plan::{Note, has_name_of},
     source::{Rendered, Selection, Selector, Unrendered},
@@ -136,7 +136,7 @@ impl State<'_> {
         notes: &mut Vec<Note>,
     ) -> Result<Rewrite> {
         let project = &self.session.workspace.project;
-        let mut content = clean_content(live, self.session.now());
+        let mut content = self.imported_content(live, path, date)?;
         // What only an earlier file knew, such as a hidden series, would be cleared if this one lacked it.
         for (key, value) in
             self.bases.get(&live.id()).into_iter().flat_map(|base| &base.agreement.file.fields)

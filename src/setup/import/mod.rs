@@ -14,7 +14,7 @@ use crate::{
     content::{ArticleId, Live},
     forem::Web,
     ledger::Reason,
-    ops::{ApplyOptions, Session, State, apply, clean_content, file_text},
+    ops::{ApplyOptions, Session, State, apply, file_text},
     plan::{Agreed, FileVersion, Note, Plan},
     source::{Handle, Selection, Selector},
 };
@@ -96,7 +96,8 @@ fn write_files(state: &State, options: &ImportOptions, report: &mut Imported) ->
     }
     for live in chosen {
         let date = live.meta.published_at.unwrap_or(now);
-        let (path, content) = (namer.free_path(&live.meta.title, date)?, clean_content(live, now));
+        let path = namer.free_path(&live.meta.title, date)?;
+        let content = state.imported_content(live, &path, date)?;
         let Backup { content, images, notes } = match &web {
             Some(web) => back_up(&session.workspace, web, &path, &content)?,
             None => Backup { content, ..Backup::default() },
