@@ -1,5 +1,7 @@
 //! `byline init`, `byline import` and `byline forget`.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::{
@@ -27,6 +29,11 @@ pub(crate) fn init(context: &Context, args: &InitArgs) -> Result<Exit> {
     let corrected = done.correct_guesses(&mut workspace, connected.iter().flatten().next());
     console.show(|terminal| terminal.initialized(&done));
     corrected?;
+    let settings = workspace.uncommitted_settings()?;
+    if !settings.is_empty() {
+        let advice = format!("commit {}, so that every clone plans the same", settings.join(" and "));
+        console.show(|terminal| terminal.note(&advice));
+    }
     let reader = match connected {
         Ok(reader) => reader?,
         Err(lack) => {
@@ -67,10 +74,14 @@ pub(crate) fn import(context: &Context, args: &ImportArgs) -> Result<Exit> {
         let project = &session.workspace.project;
         let folder = project.root.join(project.config.article_folder().trim_end_matches('/'));
         let here = context.dir.canonicalize().unwrap_or_default();
-        let added = match folder.strip_prefix(&here).unwrap_or(&folder).to_string_lossy() {
+        let from_here = |path: &Path| path.strip_prefix(&here).unwrap_or(path).to_string_lossy().into_owned();
+        let mut added = match from_here(&folder) {
             folder if project.config.article_folder().is_empty() || folder.is_empty() => "'*.md'".to_owned(),
             folder => shell_word(&folder).to_string(),
         };
+        for path in session.workspace.uncommitted_settings()? {
+            added += &format!(" {}", shell_word(&from_here(&project.root.join(path))));
+        }
         context.console.next(&format!("git add {added} && git commit -m 'Import articles'"));
     } else if imported.already_managed + imported.drafts_skipped == 0 && imported.notes.is_empty() {
         context.console.next("byline new 'My first article'");

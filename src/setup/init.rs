@@ -23,9 +23,6 @@ use crate::{
     source::{BaseUrl, Config, Generator, Project, Workspace},
 };
 
-/// The key, and plan files, which hold the text of drafts.
-const IGNORED: [&str; 2] = [".env", "*.plan"];
-
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub(crate) struct Initialized {
     pub started_repository: bool,
@@ -68,8 +65,8 @@ pub(crate) fn init(dir: &Path, site_url: Option<&BaseUrl>) -> Result<(Workspace,
             .map_err(|cause| Error::io("create", Path::new(folder), &cause))?;
         report.created.push(folder.to_owned());
     }
-    if project.add_lines(".gitignore", &IGNORED)? {
-        report.created.push(".gitignore".to_owned());
+    if project.add_lines(Project::GITIGNORE, &Project::IGNORED)? {
+        report.created.push(Project::GITIGNORE.to_owned());
     }
     Ok((Workspace::new(repo, project), report))
 }

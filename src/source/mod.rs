@@ -40,6 +40,7 @@ pub(crate) use self::{
         suggest, wikilinks,
     },
     selector::{Handle, Selection},
+    shared_settings::SharedSetting,
     site::{BaseUrl, Generator, Page, Site, below, folder},
 };
 pub use self::{

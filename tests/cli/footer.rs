@@ -2,7 +2,10 @@
 
 use byline::testing::sandbox::Fault;
 
-use crate::blog::{Blog, KNOTS, Style, article};
+use crate::{
+    blog::{Blog, KNOTS, Style, article},
+    trouble::origin_of,
+};
 
 const TIDES: &str = "articles/tides.md";
 const OLD: &str = "That was {title}, at $x^2$.\n\nFollow me.\n";
@@ -120,10 +123,33 @@ fn import_leaves_the_footer_out_of_the_file() {
     other.git("init -q -b main");
     other.write("byline.toml", blog.read("byline.toml"));
     other.write("footer.md", OLD);
-    other.byline("import").exits(0);
+    other.byline("import").exits(0).says("git add articles byline.toml footer.md &&");
     assert!(other.read(KNOTS).ends_with("\nTie it.\n"), "{}", other.read(KNOTS));
     assert!(other.read("articles/sails.md").ends_with("\nHoist them.\n\nAll of\n\nthem.\n"));
     assert_eq!(other.planned(), ["update articles/sails.md"]);
     set_footer(&other, "Buy my book.\n", true);
     assert!(other.stored(1).body_markdown.trim_end().ends_with("\nTie it.\n\nBuy my book."));
+}
+
+#[test]
+fn publish_commits_the_settings_so_that_a_clone_plans_the_same() {
+    let blog = Blog::new();
+    let origin = origin_of(&blog);
+    blog.git("push -q origin main");
+    blog.byline("init").exits(0).says("commit byline.toml and .gitignore");
+    blog.write("byline.toml", "footer = \"footer.md\"\ntemplate = \"template.md\"\n");
+    blog.write("footer.md", OLD);
+    blog.write("template.md", article("tags: rope", "Start."));
+    blog.write(KNOTS, article("title: Knots", "Tie it."));
+    blog.byline("publish knots --yes --no-push")
+        .exits(0)
+        .says("To commit: articles/knots.md, byline.toml, footer.md, .gitignore, template.md.");
+    assert_eq!(blog.git("status --porcelain"), "");
+
+    // These edits shape nothing that is sent.
+    blog.write(".gitignore", blog.read(".gitignore") + "secret-plans/\n");
+    blog.write("template.md", article("tags: rope", "Begin."));
+    blog.byline("publish knots --yes").exits(0).says("pushed to origin/main");
+    assert_eq!(blog.git("status --porcelain"), " M .gitignore\n M template.md\n");
+    origin.clone_to("clone", "").assert_settled();
 }

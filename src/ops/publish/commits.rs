@@ -38,6 +38,8 @@ pub(super) struct Commits<'w> {
     /// The trailers of this run's commits.
     images: BTreeSet<String>,
     texts: BTreeSet<String>,
+    /// Those of settings that an earlier try may have committed.
+    settings: BTreeSet<String>,
     /// Whether one of this run's posts is scheduled.
     is_scheduled: bool,
     is_embargoed: bool,
@@ -64,10 +66,15 @@ impl<'w> Commits<'w> {
         let digest = |edit: &FileEdit| {
             Digest::of(&*pattern!(r"(?m)^(?:devto_)?id ?[:=].*\n").replace_all(&edit.new, ""))
         };
+        let trailers = |is_committed| {
+            let edits = edits.iter().filter(|edit| edit.is_committed == is_committed);
+            edits.map(|edit| format!("{TEXT} {}", digest(edit).prefix(16))).collect()
+        };
         Self {
             repo: &state.session.workspace.repo,
             images: blobs.map(|blob| format!("{IMAGE} {blob}")).collect(),
-            texts: edits.iter().map(|edit| format!("{TEXT} {}", digest(edit).prefix(16))).collect(),
+            texts: trailers(true),
+            settings: trailers(false),
             is_scheduled,
             is_embargoed: state.is_embargoed,
             no_push,
@@ -135,7 +142,9 @@ impl<'w> Commits<'w> {
             let trailers = Vec::from_iter(
                 message.lines().filter(|line| line.starts_with(IMAGE) || line.starts_with(TEXT)),
             );
-            let is_own = |line: &&str| self.images.contains(*line) || self.texts.contains(*line);
+            let is_own = |line: &&str| {
+                [&self.images, &self.texts, &self.settings].iter().any(|own| own.contains(*line))
+            };
             others += usize::from(trailers.is_empty());
             is_outdated |= !trailers.iter().all(is_own);
         }

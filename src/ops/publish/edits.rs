@@ -13,7 +13,7 @@ use crate::{
         gather::Tracked,
     },
     plan::sort_parts,
-    source::{Handle, Rendered, Selector, Workspace},
+    source::{Handle, Rendered, Selector, SharedSetting, Workspace},
 };
 
 impl State<'_> {
@@ -91,6 +91,18 @@ fn seconds_behind<'f>(files: impl Iterator<Item = &'f Rendered>) -> HashMap<&'f 
 }
 
 impl Workspace {
+    /// The config and the footer shape what is sent, so they are committed with it, as they are.
+    pub(super) fn settings_edits(&self) -> Result<Vec<FileEdit>> {
+        let edit = |SharedSetting { path, text, needs_commit }| FileEdit {
+            path,
+            old: Some(text.clone()),
+            if_refused: Some(text.clone()),
+            new: text,
+            is_committed: needs_commit,
+        };
+        Ok(self.shared_settings()?.into_iter().map(edit).collect())
+    }
+
     pub(super) fn lacks_id(&self, path: &str, text: &str) -> bool {
         self.project.parse(path, text).ok().flatten().is_some_and(|source| source.id.is_none())
     }

@@ -172,6 +172,8 @@ impl<'s> State<'s> {
                 to_commit.push(workspace.git_path(tracked.file.path()));
             }
         }
+        let settings = edits[paths.len()..].iter().filter(|edit| edit.is_committed);
+        to_commit.extend(settings.map(|edit| workspace.git_path(&edit.path)));
         let push = commits.destination(Step::Ids)?;
         let is_needed = !plan.changes.is_empty()
             || !to_commit.is_empty()
@@ -191,10 +193,12 @@ impl<'s> State<'s> {
         Ok((publication, commits))
     }
 
-    /// The plan for the files at `paths` as `publish` will leave them, and the edits that make them so.
+    /// The plan for the files at `paths` as `publish` will leave them, and the edits that make them so. Those of the
+    /// settings follow.
     fn plan_publication(&mut self, paths: &[String], at: Option<Timestamp>) -> Result<(Plan, Vec<FileEdit>)> {
-        let edits = self.publishing_edits(paths, at)?;
+        let mut edits = self.publishing_edits(paths, at)?;
         self.assume(&edits)?;
+        edits.extend(self.session.workspace.settings_edits()?);
         let only = paths.iter().cloned().map(Selector::Path).collect();
         Ok((self.plan(&PlanOptions { only, ..PlanOptions::default() })?, edits))
     }
