@@ -21,14 +21,17 @@ impl Repo {
     }
 
     /// The message of each commit that a push would add to the remote's branch, as far as this clone knows.
-    pub fn unpushed(&self, Upstream { remote, branch }: &Upstream) -> Result<Vec<String>> {
+    /// With `paths`, only of those that change one of them.
+    pub fn unpushed(&self, Upstream { remote, branch }: &Upstream, paths: &[String]) -> Result<Vec<String>> {
         let Some(head) = self.head()? else { return Ok(Vec::new()) };
         let tip = self.reference(&format!("refs/remotes/{remote}/{branch}"))?;
         let known = tip.map_or_else(|| format!("--remotes={remote}"), |tip| tip.to_string());
-        let messages = self.run(
-            "rev-list",
-            &["--no-commit-header", "--format=%B%x00", &head.to_string(), "--not", &known],
-        )?;
+        let (head, paths) =
+            (head.to_string(), Vec::from_iter(paths.iter().map(|path| format!(":(top,literal){path}"))));
+        let mut args =
+            vec!["--no-commit-header", "--format=%B%x00", "--full-history", &head, "--not", &known, "--"];
+        args.extend(paths.iter().map(String::as_str));
+        let messages = self.run("rev-list", &args)?;
         Ok(messages.split_terminator("\0\n").map(str::to_owned).collect())
     }
 

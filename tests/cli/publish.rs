@@ -370,3 +370,24 @@ fn the_push_goes_where_git_would_send_it() {
     blog.byline(PUBLISH).exits(0).says("pushed to mine/main");
     assert_published(&blog, origin.as_ref(), Hosting::NoRemote);
 }
+
+#[test]
+fn a_scheduled_post_that_the_remote_has_holds_nothing_back() {
+    let blog = Blog::new();
+    let origin = origin_of(&blog);
+    blog.write("articles/sails.md", article("title: Sails", "Hoist them."));
+    blog.byline(&format!("publish sails --yes --at {}", next_month())).exits(0);
+    blog.git("push -q origin main");
+
+    let clone = origin.clone_to("clone", "");
+    clone.write(KNOTS, article("title: Knots", "Tie it."));
+    clone.byline("publish knots --yes --no-push").exits(0).says("since you said --no-push");
+    clone.byline(PUBLISH).exits(0).says("pushed to origin/main");
+    clone.git("commit -q --allow-empty -m Other");
+    clone.byline(PUBLISH).exits(0).says("1 other commit would go along");
+
+    // Only a snapshot holds this text.
+    clone.replace("articles/sails.md", "Hoist", "Lower");
+    clone.apply();
+    clone.byline(PUBLISH).exits(0).says("a scheduled post before its time (articles/sails.md)");
+}

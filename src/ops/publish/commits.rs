@@ -7,8 +7,8 @@ use std::{collections::BTreeSet, fmt};
 use crate::{
     Error, Result,
     git::{Repo, Upstream},
-    ops::{State, apply::FileEdit},
-    source::Workspace,
+    ledger::DIR,
+    ops::{State, apply::FileEdit, gather::Tracked},
     text::{Digest, pattern},
 };
 
@@ -26,7 +26,8 @@ pub(super) enum Step {
 #[derive(Clone, Debug)]
 pub(crate) enum Hold {
     Unwanted,
-    Scheduled,
+    /// With the post's path.
+    Scheduled(String),
     NoBranch,
     EarlierTry,
     /// With how many.
@@ -40,17 +41,33 @@ pub(super) struct Commits<'w> {
     texts: BTreeSet<String>,
     /// Those of settings that an earlier try may have committed.
     settings: BTreeSet<String>,
-    /// Whether one of this run's posts is scheduled.
-    is_scheduled: bool,
-    is_embargoed: bool,
+    /// One of this run's posts that is scheduled.
+    scheduled: Option<String>,
+    /// A scheduled post that any push would show.
+    embargoed: Option<String>,
     no_push: bool,
 }
 
-impl Workspace {
-    /// Whether any commit is waiting for a push, other than those of images.
-    pub(super) fn has_unpushed_text(&self) -> Result<bool> {
-        let Some(target) = self.repo.push_target() else { return Ok(false) };
-        Ok(self.repo.unpushed(&target)?.iter().any(|message| !message.contains(IMAGE)))
+impl State<'_> {
+    /// The first of the scheduled `posts` whose text may lie in a commit that waits for a push.
+    pub(super) fn first_unpushed<'t>(
+        &self,
+        posts: impl Iterator<Item = Tracked<'t>>,
+    ) -> Result<Option<String>> {
+        let workspace = &self.session.workspace;
+        let Some(target) = workspace.repo.push_target() else { return Ok(None) };
+        let mut head = workspace.files_at_head()?;
+        for Tracked { file, identity, .. } in posts {
+            let mut paths = vec![workspace.git_path(file.path())];
+            // A snapshot may hold text that no commit of the file does.
+            if head.text(file.path())?.as_deref() != Some(file.text()) {
+                paths.extend(identity.id().map(|id| workspace.project.repo_path(&format!("{DIR}/{id}"))));
+            }
+            if !workspace.repo.unpushed(&target, &paths)?.is_empty() {
+                return Ok(Some(file.path().to_owned()));
+            }
+        }
+        Ok(None)
     }
 }
 
@@ -59,7 +76,8 @@ impl<'w> Commits<'w> {
         state: &State<'w>,
         blobs: impl Iterator<Item = &'b str>,
         edits: &[FileEdit],
-        is_scheduled: bool,
+        scheduled: Option<String>,
+        embargoed: Option<String>,
         no_push: bool,
     ) -> Self {
         // The id is written later, and changes nothing that was agreed to.
@@ -75,8 +93,8 @@ impl<'w> Commits<'w> {
             images: blobs.map(|blob| format!("{IMAGE} {blob}")).collect(),
             texts: trailers(true),
             settings: trailers(false),
-            is_scheduled,
-            is_embargoed: state.is_embargoed,
+            scheduled,
+            embargoed,
             no_push,
         }
     }
@@ -129,7 +147,7 @@ impl<'w> Commits<'w> {
         Ok(self
             .repo
             .push_target()
-            .map_or(Ok(true), |target| self.repo.unpushed(&target).map(|all| !all.is_empty()))?)
+            .map_or(Ok(true), |target| self.repo.unpushed(&target, &[]).map(|all| !all.is_empty()))?)
     }
 
     fn target(&self, step: Step) -> Result<Option<Result<Upstream, Hold>>> {
@@ -138,7 +156,7 @@ impl<'w> Commits<'w> {
         }
         let Some(target) = self.repo.push_target() else { return Ok(Some(Err(Hold::NoBranch))) };
         let (mut others, mut is_outdated) = (0, false);
-        for message in self.repo.unpushed(&target)? {
+        for message in self.repo.unpushed(&target, &[])? {
             let trailers = Vec::from_iter(
                 message.lines().filter(|line| line.starts_with(IMAGE) || line.starts_with(TEXT)),
             );
@@ -148,8 +166,9 @@ impl<'w> Commits<'w> {
             others += usize::from(trailers.is_empty());
             is_outdated |= !trailers.iter().all(is_own);
         }
+        let early = self.embargoed.as_ref().or(self.scheduled.as_ref().filter(|_| step != Step::Images));
         Ok(Some(match others {
-            _ if self.is_embargoed || (self.is_scheduled && step != Step::Images) => Err(Hold::Scheduled),
+            _ if let Some(path) = early => Err(Hold::Scheduled(path.clone())),
             _ if is_outdated => Err(Hold::EarlierTry),
             _ if self.no_push => Err(Hold::Unwanted),
             0 => Ok(target),
@@ -164,7 +183,7 @@ impl Hold {
         match self {
             Self::NoBranch => "Run `git switch BRANCH`",
             Self::EarlierTry => "If `git log --patch` shows nothing that is to stay private, run `git push`",
-            Self::Scheduled => "Once that post is out, run `git push`",
+            Self::Scheduled(_) => "Once that post is out, run `git push`",
             Self::Unwanted | Self::OtherCommits(_) => "Run `git push`",
         }
     }
@@ -179,7 +198,7 @@ impl fmt::Display for Hold {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unwanted => f.write_str("you said --no-push"),
-            Self::Scheduled => f.write_str("a push could show a scheduled post before its time"),
+            Self::Scheduled(path) => write!(f, "a push could show a scheduled post before its time ({path})"),
             Self::NoBranch => f.write_str("no branch is checked out"),
             Self::EarlierTry => {
                 f.write_str("an earlier `publish` committed other text or images, which would go along")

@@ -131,11 +131,14 @@ impl<'s> State<'s> {
         options: &PublishOptions,
     ) -> Result<(Publication, Commits<'s>)> {
         let (workspace, now) = (&self.session.workspace, self.session.now());
-        let is_scheduled = |tracked: Tracked| {
+        let is_scheduled = |tracked: &Tracked| {
             public_from(&tracked.file.source, tracked.live, now).is_some_and(|time| time > now)
         };
-        self.is_embargoed =
-            (options.at.is_some() || self.tracked().any(is_scheduled)) && workspace.has_unpushed_text()?;
+        let is_to_be =
+            |tracked: &Tracked| options.at.is_some() && paths.iter().any(|path| path == tracked.file.path());
+        let embargoed =
+            self.first_unpushed(self.tracked().filter(|tracked| is_scheduled(tracked) || is_to_be(tracked)))?;
+        self.is_embargoed = embargoed.is_some();
         self.consent = Consent::Asking;
         let (plan, edits) = self.plan_publication(paths, options.at)?;
         if !options.allow_bulk {
@@ -143,8 +146,9 @@ impl<'s> State<'s> {
         }
         let files = Vec::from_iter(paths.iter().filter_map(|path| self.tracked_at(path)));
         let blobs = files.iter().flat_map(|tracked| tracked.file.images.values()).map(|image| &*image.blob);
-        let commits =
-            Commits::new(self, blobs, &edits, files.iter().copied().any(is_scheduled), options.no_push);
+        let scheduled =
+            files.iter().copied().find(is_scheduled).map(|tracked| tracked.file.path().to_owned());
+        let commits = Commits::new(self, blobs, &edits, scheduled, embargoed, options.no_push);
         let image_hold = commits.destination(Step::Images)?.and_then(Result::err);
         let (mut head, mut images_to_commit) = (workspace.files_at_head()?, BTreeSet::new());
         for (path, image) in files.iter().flat_map(|tracked| &tracked.file.images) {
