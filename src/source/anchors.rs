@@ -27,6 +27,8 @@ pub struct Place {
     /// For a heading that DEV's anchor does not lead to, such as the second of two equal ones: where an anchor of its
     /// own can go, and a name for it.
     pub own: Option<(usize, String)>,
+    /// An earlier heading has the same anchor on DEV.
+    pub is_repeat: bool,
 }
 
 impl Anchors {
@@ -45,13 +47,14 @@ impl Anchors {
             let (anchor, slug) = (anchor_on_dev(&text), github_anchor(&text));
             let earlier = *uses.entry(slug.clone()).and_modify(|uses| *uses += 1).or_insert(0);
             let slug = if earlier == 0 { slug } else { format!("{slug}-{earlier}") };
+            let is_repeat = on_dev.contains_key(&anchor);
             // A formula, an angle bracket or code after a brace is yet to be mended, which changes DEV's anchor.
             let is_unsure = anchor.is_empty()
-                || on_dev.contains_key(&anchor)
+                || is_repeat
                 || text.contains(['$', '<'])
                 || text.contains("{`");
             let own = is_unsure.then(|| (id.as_ref().map_or(end, |(span, _)| span.start), slug.clone()));
-            let place = Place { on_dev: anchor.clone(), own };
+            let place = Place { on_dev: anchor.clone(), own, is_repeat };
             for name in id.map(|(_, id)| id.to_lowercase()).into_iter().chain([slug]) {
                 places.entry(name).or_insert_with(|| place.clone());
             }
@@ -61,7 +64,8 @@ impl Anchors {
         for name in
             tree.html_tags().iter().flat_map(|tag| [tag.attribute("name"), tag.attribute("id")]).flatten()
         {
-            places.insert(name.to_lowercase(), Place { on_dev: name.to_owned(), own: None });
+            places
+                .insert(name.to_lowercase(), Place { on_dev: name.to_owned(), own: None, is_repeat: false });
         }
         Self { places }
     }

@@ -115,3 +115,20 @@ fn check_warns_of_a_link_to_a_file_that_is_gone() {
     blog.replace("articles/one.md", "tags:", "byline_allow: link\ntags:");
     assert!(!blog.byline("check").exits(0).stdout.contains("warning"));
 }
+
+#[test]
+fn a_link_to_a_repeated_heading_of_another_article_says_how_to_reach_it() {
+    let blog = Blog::new();
+    blog.write("articles/a.md", article("title: A", "## Setup\n\nOne.\n\n## Setup\n\nTwo."));
+    blog.write("articles/b.md", article("title: B", "[One](a.md#setup), [two](a.md#setup-1)."));
+    let plan = blog
+        .byline("plan")
+        .exits(0)
+        .says("`a.md#setup-1` names a repeated heading")
+        .says("<a name=\"setup-1\"></a>");
+    assert_eq!(plan.stdout.matches("repeated heading").count(), 1);
+
+    blog.replace("articles/a.md", "Setup\n\nTwo", "Setup <a name=\"setup-1\"></a>\n\nTwo");
+    assert!(!blog.apply().stdout.contains("warning"));
+    assert!(blog.stored(2).body_markdown.contains(&format!("[two]({}#setup-1)", blog.stored(1).url)));
+}

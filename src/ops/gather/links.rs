@@ -29,7 +29,9 @@ impl State<'_> {
     pub fn resolve_link(&self, file: &Source, live: Option<&Live>, typed: &str) -> Resolution {
         match self.link_url(file, live, typed) {
             Ok(url) => {
-                let problem = url.as_ref().and_then(|_| self.link_to_the_future(file, live, typed));
+                let problem = url.as_ref().and_then(|_| {
+                    self.link_to_the_future(file, live, typed).or_else(|| self.link_to_a_repeat(file, typed))
+                });
                 Resolution { better: self.better_link(file, typed, url.as_ref()), url, problem }
             }
             Err((cause, hint)) => Resolution {
@@ -40,12 +42,29 @@ impl State<'_> {
         }
     }
 
+    fn position_linked(&self, file: &Source, typed: &str) -> Option<usize> {
+        let project = &self.session.workspace.project;
+        let path = project.target_of(&file.path, typed)?;
+        meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))
+    }
+
+    /// DEV gives equal headings one anchor. Only a write of the other article can add one, and a link causes none.
+    fn link_to_a_repeat(&self, file: &Source, typed: &str) -> Option<Problem> {
+        let (_, anchor) = typed.split_once('#')?;
+        let target = &self.loaded.articles[self.position_linked(file, typed)?];
+        let (_, name) = target.anchors().find(anchor).filter(|place| place.is_repeat)?.own.as_ref()?;
+        let message =
+            format!("the link `{typed}` names a repeated heading, and on DEV leads to the first of them");
+        let hint = format!(
+            "End that heading in {} with `<a name=\"{name}\"></a>`, and link to `#{name}`.",
+            target.path
+        );
+        Some(Problem::warning("anchor", message, hint))
+    }
+
     /// An error if readers would meet the link before its article is out.
     fn link_to_the_future(&self, file: &Source, live: Option<&Live>, typed: &str) -> Option<Problem> {
-        let (project, now) = (&self.session.workspace.project, self.session.now());
-        let path = project.target_of(&file.path, typed)?;
-        let position =
-            meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))?;
+        let (position, now) = (self.position_linked(file, typed)?, self.session.now());
         let ours = public_from(file, live, now)?;
         let cause = match public_from(&self.loaded.articles[position], self.live_nth(position), now) {
             // The parts of a series that are scheduled together go out a second apart.
@@ -75,9 +94,7 @@ impl State<'_> {
             }
         };
         let (_, anchor) = typed.split_once('#')?;
-        let target =
-            meanings(path.strip_prefix(&project.prefix)?).find_map(|path| self.position_of(&path))?;
-        let on_dev = &self.loaded.articles[target].anchors().find(anchor)?.on_dev;
+        let on_dev = &self.loaded.articles[self.position_linked(file, typed)?].anchors().find(anchor)?.on_dev;
         (on_dev != anchor).then(|| (Mend::Anchor, format!("{address}#{on_dev}")))
     }
 
