@@ -54,6 +54,6 @@ fn first_page(context: &Context, args: &PreviewArgs, articles: &Articles) -> Res
         (Some(found), Selector::Path(path)) if found != path => Ok(Route::Index),
         (Some(found), _) => Ok(Route::Article(found.to_owned())),
         (None, Selector::Path(path)) if articles.loaded().has(path) => Ok(Route::Article(path.clone())),
-        (None, _) => Err(selector.unmatched()),
+        (None, _) => Err(articles.project().unmatched(&selector)),
     }
 }

@@ -139,5 +139,7 @@ fn ensure_matched(project: &Project, files: &[Arc<Source>], selectors: &[Selecto
         Selector::Slug(_) => false,
     };
     let Some(selector) = selectors.iter().find(|selector| !is_matched(selector)) else { return Ok(()) };
-    Err(selector.unmatched().hint("`check` works offline, so name a path, or an `id` that stands in a file."))
+    Err(project
+        .unmatched(selector)
+        .hint("`check` works offline, so name a path, or an `id` that stands in a file."))
 }

@@ -62,7 +62,10 @@ pub fn forget(
     }
     if forgotten.is_empty() {
         let (id, account) = unrecorded(&ledger, selector, connect)?.ok_or_else(|| {
-            selector.unmatched().hint("byline has no record of it. `byline plan` names files that are gone.")
+            workspace
+                .project
+                .unmatched(selector)
+                .hint("byline has no record of it. `byline plan` names files that are gone.")
         })?;
         records.push(record(id, account, None));
         forgotten.push(Forgotten { path: None, id, file_exists: false });

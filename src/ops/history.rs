@@ -108,7 +108,7 @@ pub fn history(
         article.filter(|_| found.is_empty() && ids.as_ref().is_some_and(HashSet::is_empty))
         && !matches!(selector, Selector::Path(path) if workspace.project.exists(path))
     {
-        return Err(selector.unmatched());
+        return Err(workspace.project.unmatched(selector));
     }
     // Within one article the numbers give the order, whatever the clocks said.
     let is_single = ids.is_some_and(|ids| ids.len() == 1);

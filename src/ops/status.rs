@@ -102,7 +102,7 @@ pub(crate) fn status(session: &Session, selectors: &[Selector]) -> Result<Overvi
     if let Some(selector) =
         selectors.iter().find(|selector| !articles.iter().any(|article| is_named(article, selector)))
     {
-        return Err(selector.unmatched());
+        return Err(state.project().unmatched(selector));
     }
     articles.retain(|article| {
         selectors.is_empty() || selectors.iter().any(|selector| is_named(article, selector))

@@ -73,17 +73,42 @@ impl Project {
         let name = format!("/{}", name.trim_start_matches("./").trim_end_matches('/').to_lowercase());
         let is_named = |path: &&String| {
             let path = format!("/{}", path.to_lowercase());
-            let stem = path.rsplit_once('.').map_or(&*path, |(stem, _)| stem);
-            let folder = stem.strip_suffix("/index").or(stem.strip_suffix("/readme"));
-            [&*path, stem].into_iter().chain(folder).any(|known| known.ends_with(&name))
+            short_forms(&path).any(|known| known.ends_with(&name))
         };
-        let paths = self.article_paths.get_or_init(|| self.find_articles().unwrap_or_default());
-        match Vec::from_iter(paths.iter().filter(is_named).take(2))[..] {
+        match Vec::from_iter(self.known_articles().iter().filter(is_named).take(2))[..] {
             [first, second] => Err(Error::new(format!("`{}` names both {first} and {second}", &name[1..]))
                 .hint("Give more of the path.")),
             ref found => Ok(found.first().map(|&path| path.clone())),
         }
     }
+
+    fn known_articles(&self) -> &[String] {
+        self.article_paths.get_or_init(|| self.find_articles().unwrap_or_default())
+    }
+
+    pub fn unmatched(&self, selector: &Selector) -> Error {
+        let nearest = if let Selector::Path(path) = selector { self.nearest_name(path) } else { None };
+        let guess = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        Error::new(format!("no article matches {selector}{guess}"))
+            .hint("Give its name, path, id or address. `articles` in byline.toml says which files count.")
+    }
+
+    /// The name of an article that a few slips would turn into that of `path`.
+    fn nearest_name(&self, path: &str) -> Option<String> {
+        let name_of =
+            |path: &str| Some(short_forms(&path.to_lowercase()).last()?.rsplit('/').next()?.to_owned());
+        let typed = name_of(path)?;
+        let names = self.known_articles().iter().filter_map(|path| name_of(path));
+        let (slips, name) = names.map(|name| (strsim::osa_distance(&name, &typed), name)).min()?;
+        ((slips > 0 || !self.exists(path)) && name != path && 3 * slips <= typed.chars().count())
+            .then_some(name)
+    }
+}
+
+/// `path`, which is in lower case; then without its extension; then its folder, if that is the article's own.
+fn short_forms(path: &str) -> impl Iterator<Item = &str> {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    [path, stem].into_iter().chain(stem.strip_suffix("/index").or(stem.strip_suffix("/readme")))
 }
 
 fn without_dots(path: &Path) -> PathBuf {
@@ -147,11 +172,6 @@ impl Selector {
 
     pub fn names<'h>(&self, mut handles: impl Iterator<Item = Handle<'h>>) -> bool {
         handles.any(|handle| handle == self.handle())
-    }
-
-    pub fn unmatched(&self) -> Error {
-        Error::new(format!("no article matches {self}"))
-            .hint("Name one by its path, id or address. `articles` in byline.toml says which files count.")
     }
 }
 

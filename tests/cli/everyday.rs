@@ -396,3 +396,17 @@ fn the_same_change_to_many_articles_is_shown_once() {
     );
     blog.apply();
 }
+
+#[test]
+fn a_mistyped_name_is_answered_with_the_nearest() {
+    let blog = Blog::new();
+    blog.write("articles/my-trip-with-pictures/index.md", article("title: Trip", "Go."));
+    blog.write("articles/knots.md", article("title: Knots", "Tie it."));
+    for command in ["publish", "plan", "status", "history", "check", "forget"] {
+        blog.byline(&format!("{command} my-trip-with-pictuers"))
+            .exits(1)
+            .says("did you mean `my-trip-with-pictures`?");
+    }
+    blog.byline("plan articles/knost.md").exits(1).says("did you mean `knots`?").says("Give its name, path");
+    blog.byline("plan tides").exits(1).says("no article matches tides\n");
+}

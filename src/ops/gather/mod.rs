@@ -309,7 +309,7 @@ impl<'s> State<'s> {
                 .values()
                 .find(|base| selector.names(base.handles()))
                 .map(BaseRecord::id)
-                .ok_or_else(|| selector.unmatched()),
+                .ok_or_else(|| self.project().unmatched(selector)),
         }
     }
 
@@ -323,7 +323,7 @@ impl<'s> State<'s> {
         known.extend(self.foreign.iter().flat_map(Foreign::handles));
         known.extend(self.missing.iter().flat_map(|id| self.bases[id].handles()));
         match selectors.iter().find(|selector| !known.contains(&selector.handle())) {
-            Some(selector) => Err(selector.unmatched()),
+            Some(selector) => Err(self.project().unmatched(selector)),
             None => Ok(()),
         }
     }

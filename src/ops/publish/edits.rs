@@ -28,7 +28,10 @@ impl State<'_> {
             let named = Vec::from_iter(self.tracked().filter(|tracked| selector.names(tracked.handles())));
             if named.is_empty() {
                 // It is another author's, or its file is gone.
-                return Err(self.only_match(selector).err().unwrap_or_else(|| selector.unmatched()));
+                return Err(self
+                    .only_match(selector)
+                    .err()
+                    .unwrap_or_else(|| self.project().unmatched(selector)));
             }
             paths.extend(named.iter().map(|tracked| tracked.file.path().to_owned()));
         }
