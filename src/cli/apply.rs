@@ -1,6 +1,6 @@
 //! `byline apply`.
 
-use std::{fs, path::Path};
+use std::{collections::HashSet, fs, path::Path};
 
 use super::args::Permissions;
 use super::{
@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    ledger::GitStatus,
     ops::{self, ApplyOptions, Proposal, Run, Session, State},
     plan::SavedPlan,
     source::{Selector, is_markdown},
@@ -61,8 +62,8 @@ pub(crate) fn carry_out<'s>(
     focus: Option<&Selector>,
     propose: impl FnMut(&mut State<'s>) -> Result<Proposal>,
 ) -> Result<Exit> {
-    let (console, mut edited) = (&context.console, Vec::new());
-    let approve = |_: &State, Proposal { plan, edits, .. }: &Proposal| {
+    let (console, mut edited, mut uncommitted) = (&context.console, Vec::new(), HashSet::new());
+    let approve = |_: &State, Proposal { plan, edits, steps, .. }: &Proposal| {
         let rewrite =
             || Some(format!("DEV needs no change. Rewrite {} to match?", printable(&edits.first()?.path)));
         if let Some(question) = plan.question().or_else(rewrite).filter(|_| !writing.yes) {
@@ -72,6 +73,10 @@ pub(crate) fn carry_out<'s>(
             console.show(|_| "\n".to_owned());
         }
         edited = edits.iter().map(|edit| (edit.path.clone(), edit.is_committed)).collect();
+        let sources =
+            steps.steps().writes.iter().filter(|(_, source)| source.status == GitStatus::Uncommitted);
+        uncommitted = sources.map(|(write, _)| write.file.path.clone()).collect();
+        edits.iter().for_each(|edit| _ = uncommitted.remove(&edit.path));
         context.catch_interrupts();
         Ok(())
     };
@@ -91,6 +96,16 @@ pub(crate) fn carry_out<'s>(
         };
         console.show(|terminal| terminal.note(&note));
     }
+    let sent = run.writes.iter().filter(|write| write.rev.is_some() && uncommitted.contains(&write.path));
+    let note = match Vec::from_iter(sent)[..] {
+        [] => return Ok(exit),
+        [write] => format!("commit and push {}, since other clones lack the text that was sent", write.path),
+        ref writes => format!(
+            "commit and push the {} files that were sent uncommitted, since other clones lack their text",
+            writes.len()
+        ),
+    };
+    console.show(|terminal| terminal.note(&note));
     Ok(exit)
 }
 

@@ -247,3 +247,19 @@ fn a_later_import_does_not_vouch_for_the_file_of_an_earlier_one() {
     blog.git(&format!("pull -q --no-rebase --no-edit {}", later.dir.display()));
     assert_blocked(&blog, "apply --yes");
 }
+
+#[test]
+fn a_post_from_another_clone_is_to_be_pulled_with_git_and_not_imported() {
+    let blog = Blog::new();
+    let clone = blog.clone_to("clone", "");
+    blog.write("articles/knots.md", article("title: Knots\npublished: true", "Tie it."));
+    blog.apply().says("note: commit and push articles/knots.md, since other clones lack");
+    blog.live(Style::Rich.fields("Sails", "Hoist them."));
+    clone
+        .byline("plan")
+        .says("2 posts on DEV have no file here; byline made 1 from a file, so run `git pull` first");
+
+    blog.replace("articles/knots.md", "Tie it.", "Tie it well.");
+    blog.commit();
+    assert!(!blog.apply().stdout.contains("commit and push"));
+}

@@ -196,10 +196,17 @@ impl State<'_> {
         let fileless = Vec::from_iter(self.listing().iter().filter(|_| is_certain).filter(is_stranger));
         let has_drafts = fileless.iter().any(|live| !live.meta.is_public(self.session.now()));
         let command = if has_drafts { "byline import --drafts" } else { "byline import" };
-        let message = match fileless.len() {
+        let (lack, them) = match fileless.len() {
             0 => return None,
-            1 => format!("1 post on DEV has no file here; `{command}` saves it"),
-            count => format!("{count} posts on DEV have no file here; `{command}` saves them"),
+            1 => ("1 post on DEV has no file here".to_owned(), "it"),
+            count => (format!("{count} posts on DEV have no file here"), "them"),
+        };
+        // Importing a post that another clone has a file for ends in an add/add conflict.
+        let message = match fileless.iter().filter(|live| live.token().is_some()).count() {
+            made @ 1.. => format!(
+                "{lack}; byline made {made} from a file, so run `git pull` first, and `{command}` only for what is left"
+            ),
+            0 => format!("{lack}; `{command}` saves {them}"),
         };
         Some(Note { path: None, message })
     }
