@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Problem, Result,
     content::{ArticleId, Content, Host, Live, Part},
     forem::same,
-    ledger::{BaseRecord, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Record, Rev},
+    ledger::{BaseRecord, Damage, Event, Folder, IntentRecord, Kind, Ledger, Name, Reason, Record, Rev},
     plan::Difference,
     source::{Handle, Selector, Workspace},
 };
@@ -167,9 +167,14 @@ fn revision(
         Event::Failed { cause } => (WriteStatus::NotWritten, Some(cause)),
         _ => (WriteStatus::Unknown, None),
     };
+    // Filling in links sends the text of the write before it once more.
+    let first = ledger.names(name.folder).filter(|_| origin.reason == Reason::FillInLinks);
+    let first = first
+        .filter(|name| Some(&name.rev) == origin.follows.as_ref())
+        .find_map(|name| ledger.record(name).ok());
     Ok(Revision {
         rev: name.rev.clone(),
-        committed: origin.is_committed(),
+        committed: first.as_ref().map_or(&origin, |first| &first.origin).is_committed(),
         run: origin.run,
         time: origin.time,
         actor: origin.actor,

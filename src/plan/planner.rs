@@ -197,7 +197,8 @@ fn notes(Comparison { file, live, record, parts, .. }: &Comparison, patch: &Patc
     if let Some(record) = record.filter(|record| record.origin.path != file.path()) {
         notes.push(format!("article {} was at {} before", live.id(), record.origin.path));
     }
-    if parts.was_tagged && !patch.fields.contains_key(&Key::Tags) {
+    let has_own_tags = file.content.get(Key::Tags).is_some_and(|tags| !tags.is_unset());
+    if parts.was_tagged && !has_own_tags && !patch.fields.contains_key(&Key::Tags) {
         notes.push(format!("DEV added the tags {}; they are kept", live.meta.tags.join(", ")));
     }
     if parts.was_reverted {

@@ -132,3 +132,16 @@ fn a_link_to_a_repeated_heading_of_another_article_says_how_to_reach_it() {
     assert!(!blog.apply().stdout.contains("warning"));
     assert!(blog.stored(2).body_markdown.contains(&format!("[two]({}#setup-1)", blog.stored(1).url)));
 }
+
+#[test]
+fn the_history_knows_whether_filled_in_links_come_from_committed_text() {
+    for (command, uncommitted) in [("publish a b --yes", 0), ("apply --yes", 4)] {
+        let blog = Blog::new();
+        blog.write("articles/a.md", article("title: A\npublished: true", "[B](b.md)"));
+        blog.write("articles/b.md", article("title: B\npublished: true", "[A](a.md)"));
+        blog.byline(command).exits(0);
+        let history = blog.byline("history").says("fill in links");
+        assert_eq!(history.stdout.matches("from uncommitted text").count(), uncommitted, "{history}");
+        blog.assert_settled();
+    }
+}

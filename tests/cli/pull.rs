@@ -382,3 +382,14 @@ fn diffs_number_lines_as_an_editor_does() {
     blog.replace_in_browser(id, "One knot", "One hitch");
     blog.byline("pull").exits(0).says(&format!(" {} ~ One", line_of("hitch")));
 }
+
+#[test]
+fn tags_that_dev_added_are_noted_only_until_they_are_pulled() {
+    let blog = Blog::new();
+    blog.write("articles/knots.md", article("title: Knots\npublished: true", "Tie it."));
+    blog.apply();
+    blog.replace("articles/knots.md", "Tie it.", "Tie it well.");
+    blog.byline("plan").says("DEV added the tags");
+    blog.byline("pull").exits(0).says("tags:");
+    assert!(!blog.apply().stdout.contains("DEV added the tags"));
+}
