@@ -15,7 +15,7 @@ use crate::ledger::Image;
 use crate::{
     content::{ArticleId, Content, Key, Live, Metadata, Patch, Payload, body_lines},
     source::{Mend, Mended, Rendered},
-    text::Digest,
+    text::{Diff, Digest},
 };
 
 #[derive(Clone, Debug)]
@@ -134,9 +134,9 @@ impl Change {
 
     /// Shows the step from `before` to the body of `after`, in place of the bodies that the write compares.
     pub fn show_bodies(&mut self, before: &str, after: &Rendered) {
-        self.difference.compare_bodies(
-            [before, &announced(&after.content.body, after)].map(|body| body_lines(body).to_string()),
-        );
+        let diff = Diff::new(&body_lines(before), &body_lines(&announced(&after.content.body, after)));
+        self.difference.body =
+            Difference { body: Some(diff), ..Difference::default() }.in_source_of(after).body;
     }
 
     pub(super) fn drifted(
@@ -162,7 +162,7 @@ impl Change {
             title: file.content.title().to_owned(),
             author: file.source.author.clone(),
             live: live.map(|live| (live.meta.clone(), live.fingerprint())),
-            difference: difference.in_file(&file.source.document),
+            difference: difference.in_source_of(file),
             action,
             effect: Effect::Update,
             mended: Mended::new(),

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    content::{Content, Key, Part, Patch, Value, body_lines},
-    source::Document,
+    content::{Content, Key, Part, Patch, Value, body_lines, skip_blank_lines},
+    source::{Document, Rendered},
     text::Diff,
 };
 
@@ -15,8 +15,6 @@ pub struct Difference {
     pub body: Option<Diff>,
     /// Parts that differ too, and that this audience may not see.
     pub withheld: Vec<Part>,
-    /// How many lines of the file stand above the body.
-    lines_above: usize,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -39,7 +37,6 @@ impl Difference {
             fields: edit.fields.iter().map(change).collect(),
             body: edit.body.as_ref().map(|body| Diff::new(&body_lines(&from.body), &body_lines(body))),
             withheld: Vec::new(),
-            lines_above: 0,
         }
     }
 
@@ -51,11 +48,20 @@ impl Difference {
     #[must_use]
     pub fn in_file(self, document: &Document) -> Self {
         let lines_above = document.head().matches('\n').count();
-        Self { body: self.body.map(|diff| diff.moved_down(lines_above)), lines_above, ..self }
+        Self { body: self.body.map(|diff| diff.renumbered(|line| line + lines_above)), ..self }
     }
 
-    pub fn compare_bodies(&mut self, bodies: [String; 2]) {
-        self.body = Some(Diff::new(&bodies[0], &bodies[1]).moved_down(self.lines_above));
+    /// Numbers each line of a rendered body as the line of `file` that it starts on. The footer's count on from there.
+    #[must_use]
+    pub fn in_source_of(self, file: &Rendered) -> Self {
+        let Some(diff) = self.body else { return self };
+        let body: &str = &file.content.body;
+        let blank = body[..body.len() - skip_blank_lines(body).len()].matches('\n').count();
+        let mut lines = Vec::from_iter(file.source_lines().into_iter().skip(blank).map(|line| line - 1));
+        let last = lines.last().copied().unwrap_or_else(|| file.source.document.head().matches('\n').count());
+        lines.retain(|&line| line < last);
+        let number = |line: usize| lines.get(line).copied().unwrap_or_else(|| last + line - lines.len());
+        Self { body: Some(diff.renumbered(number)), ..self }
     }
 
     pub fn parts(&self) -> Vec<Part> {

@@ -393,3 +393,16 @@ fn tags_that_dev_added_are_noted_only_until_they_are_pulled() {
     blog.byline("pull").exits(0).says("tags:");
     assert!(!blog.apply().stdout.contains("DEV added the tags"));
 }
+
+#[test]
+fn a_plan_numbers_lines_as_the_file_does_below_an_unwrapped_passage() {
+    let blog = Blog::new();
+    blog.write("byline.toml", "unwrap = true\n");
+    blog.write(
+        "articles/knots.md",
+        article("title: Knots", "<!-- A\nnote. -->\n\nOne\nlong\nrope.\n\nTwo knots.\n\nThree knots."),
+    );
+    blog.apply();
+    blog.replace("articles/knots.md", "knots.", "bends.");
+    blog.byline("plan").says(" 12 ~ Two").says(" 14 ~ Three");
+}

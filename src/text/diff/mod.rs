@@ -30,10 +30,10 @@ impl Diff {
         Self { unified: unified(&changes, &old, &new), rows: Rows::new(changes, &old, &new) }
     }
 
-    /// Numbers the terminal's rows as if the texts began `lines` further down.
+    /// Gives the terminal's rows other numbers. Both count from 0.
     #[must_use]
-    pub fn moved_down(mut self, lines: usize) -> Self {
-        self.rows.rows.iter_mut().for_each(|row| row.line += lines);
+    pub fn renumbered(mut self, number: impl Fn(usize) -> usize) -> Self {
+        self.rows.rows.iter_mut().for_each(|row| row.line = number(row.line));
         self
     }
 
