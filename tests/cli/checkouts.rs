@@ -4,7 +4,7 @@ use byline::testing::sandbox::Fault;
 use insta::assert_snapshot;
 
 use crate::{
-    blog::{Blog, Style},
+    blog::{Blog, Style, article},
     trouble::*,
 };
 

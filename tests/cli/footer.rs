@@ -153,3 +153,16 @@ fn publish_commits_the_settings_so_that_a_clone_plans_the_same() {
     assert_eq!(blog.git("status --porcelain"), " M .gitignore\n M template.md\n");
     origin.clone_to("clone", "").assert_settled();
 }
+
+#[test]
+fn an_undo_keeps_a_footer_that_has_been_edited_again() {
+    let blog = applied(true);
+    set_footer(&blog, "Buy my book.\n", true);
+    let command = format!("undo {}", blog.newest("run"));
+    blog.write("footer.md", "<!-- Soon. -->\nBuy my book.\n");
+    blog.refuses(&command, 1)
+        .says("knots.md: it gets `footer: false`")
+        .says("tides.md: it gets `footer: false`");
+    blog.write("footer.md", "Buy both books.\n");
+    blog.refuses(&format!("{command} --yes"), 3).says("later edits overlap");
+}

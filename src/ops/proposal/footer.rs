@@ -16,14 +16,19 @@ impl State<'_> {
         let workspace = &self.session.workspace;
         let (present, mut replaced) = (&workspace.project, Vec::new());
         let Some(path) = present.footer_path() else { return Ok(None) };
-        let mut has_brought_it = false;
+        let mut bringers = Vec::new();
         for write in writes {
             let Some(base) = self.followed_by(write)? else { continue };
-            has_brought_it = has_brought_it
-                || (!self.were_sent_by(present, [&base])? && self.were_sent_by(present, [write])?);
+            if !self.were_sent_by(present, [&base])? && self.were_sent_by(present, [write])? {
+                bringers.push(write);
+            }
             replaced.push(base);
         }
-        if !has_brought_it {
+        let Some(first) = bringers.first() else { return Ok(None) };
+        // An edit that is not sent, such as a comment, is nowhere else.
+        if ![workspace.footer_of(&first.origin.run), workspace.files_at_head()?.text(&path)?]
+            .contains(&present.footer)
+        {
             return Ok(None);
         }
         let remembered = replaced.iter().filter_map(|base| workspace.footer_of(&base.origin.run));
@@ -33,7 +38,9 @@ impl State<'_> {
         for footer in candidates.filter(|footer| tried.insert(footer.clone())) {
             let earlier = Project { footer: Some(footer), ..present.clone() };
             if self.were_sent_by(&earlier, &replaced)? {
-                return Ok(self.leaves_others_alone(&earlier, writes)?.then_some(earlier));
+                let is_right =
+                    !self.were_sent_by(&earlier, bringers)? && self.leaves_others_alone(&earlier, writes)?;
+                return Ok(is_right.then_some(earlier));
             }
         }
         Ok(None)
