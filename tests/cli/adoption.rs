@@ -71,6 +71,7 @@ fn devto_cli_is_adopted_with_its_actions_files() {
     Left out writing/[old] notes.md, because it has no title.
     To bring a file in, remove it from `exclude` in byline.toml. New files need no entry anywhere.
 
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     Took a snapshot of 1 article. No changes: 1 article up to date.
     Next: byline plan
     ");
@@ -144,6 +145,7 @@ fn dev_to_git_ids_keep_working_and_a_new_file_needs_none() {
     To bring a file in, remove it from `exclude` in byline.toml. New files need no entry anywhere.
     note: blog-posts/gone/gone.md: It is listed, but there is no such file. Its article is left alone.
 
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     Took a snapshot of 2 articles. No changes: 2 articles up to date.
     Next: byline plan
     ");
@@ -182,6 +184,7 @@ fn a_list_that_contradicts_itself_blocks_only_those_files() {
 
     Found 4 articles in posts/**/*.md, in the layout of dev-to-git.
 
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     posts/a.md is blocked: posts/b.md is article 1 too.
     posts/b.md is blocked: posts/a.md is article 1 too.
     posts/c.md is blocked: the list of ids has this file as article 2 and as article 3.
@@ -286,6 +289,7 @@ fn devpub_keeps_its_series_and_its_second_block() {
     note: articles/knots.md: It has a second block of front matter, which is ignored. Edit the first.
     note: articles/knots.md: Its `organization_id` is ignored. A live article stays where it is; a new one needs `organization: NAME`.
 
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     Took a snapshot of 1 article. No changes: 1 article up to date.
     Next: byline plan
     ");
@@ -330,7 +334,7 @@ fn articles_of_no_known_tool_are_found_without_a_key_and_recorded_by_a_second_ru
 
     let config = blog.read("byline.toml");
     blog.byline("init").exits(0).says("Took a snapshot of 1 article. No changes");
-    blog.byline("init").exits(0).says("Already set up.\nNo changes");
+    blog.byline("init").exits(0).says("Already set up.\n").says("\nNo changes");
     assert_eq!(blog.read("byline.toml"), config);
 }
 

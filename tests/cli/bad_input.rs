@@ -75,6 +75,7 @@ fn a_broken_file_is_pointed_out_and_blocks_only_itself() {
     blocked    articles/untitled.md (error)
     blocked    articles/yaml.md (error)
     Applied [run]: 1 created, 5 blocked.
+    note: commit and push articles/knots.md, since other clones lack the text that was sent
     "#);
     assert_eq!(blog.only_article().title, "Knots");
 }

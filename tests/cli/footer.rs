@@ -107,6 +107,7 @@ fn a_forgotten_file_is_tied_to_its_article_again_however_it_is_rendered() {
         blog.write("footer.md", OLD);
         blog.write("articles/a.png", "image");
         blog.write(KNOTS, article("title: Knots", body));
+        blog.commit();
         blog.apply();
         blog.byline("forget knots").exits(0);
         assert_eq!(blog.planned(), [""; 0], "{body}");
@@ -126,7 +127,7 @@ fn import_leaves_the_footer_out_of_the_file() {
     other.byline("import").exits(0).says("git add articles byline.toml footer.md &&");
     assert!(other.read(KNOTS).ends_with("\nTie it.\n"), "{}", other.read(KNOTS));
     assert!(other.read("articles/sails.md").ends_with("\nHoist them.\n\nAll of\n\nthem.\n"));
-    assert_eq!(other.planned(), ["update articles/sails.md"]);
+    other.assert_settled();
     set_footer(&other, "Buy my book.\n", true);
     assert!(other.stored(1).body_markdown.trim_end().ends_with("\nTie it.\n\nBuy my book."));
 }
@@ -145,11 +146,12 @@ fn publish_commits_the_settings_so_that_a_clone_plans_the_same() {
         .exits(0)
         .says("To commit: articles/knots.md, byline.toml, footer.md, .gitignore, template.md.");
     assert_eq!(blog.git("status --porcelain"), "");
+    blog.byline("publish knots --yes").exits(0).says("pushed to origin/main");
 
     // These edits shape nothing that is sent.
     blog.write(".gitignore", blog.read(".gitignore") + "secret-plans/\n");
     blog.write("template.md", article("tags: rope", "Begin."));
-    blog.byline("publish knots --yes").exits(0).says("pushed to origin/main");
+    blog.byline("publish knots --yes").exits(0);
     assert_eq!(blog.git("status --porcelain"), " M .gitignore\n M template.md\n");
     origin.clone_to("clone", "").assert_settled();
 }

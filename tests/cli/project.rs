@@ -16,6 +16,7 @@ fn init_sets_up_an_empty_folder_once_and_needs_no_key() {
     set up byline.toml
     set up articles/
     set up .gitignore
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     note: no API key was found, so no article was looked up. Make one at [server]/settings/extensions and set DEVTO_API_KEY, in the environment or in `.env`.
     Next: byline import
     ");

@@ -254,6 +254,7 @@ fn a_refused_create_that_left_an_article_is_not_created_again() {
                DEV refused it: Something went wrong
                DEV made article 1 all the same; the next apply carries on with it
     Applied [run]: 1 refused.
+    note: commit and push articles/a.md, since other clones lack the text that was sent
     "#);
     blog.replace(A, "title: a", "title: Corrected");
     blog.apply();

@@ -38,6 +38,7 @@ fn init_proposes_a_config_and_sends_nothing_without_the_address() {
     To cross-post a page, add `devto: true` to its front matter.
     note: The site's address is not known, and nothing is sent until it is: run `byline init --site-url URL`.
     note: There is no Hugo config, so `canonical` in byline.toml is Hugo's default. If the site sets permalinks, copy its pattern there, such as "/:slug/".
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     content/posts/knots/index.md is blocked: the site's address is not known, so neither is this page's canonical URL.
     Plan: 1 blocked by errors.
     Next: byline plan

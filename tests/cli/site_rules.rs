@@ -174,6 +174,7 @@ fn init_counts_the_calls_and_proposes_rules_for_the_plain_ones() {
          1 × chart has none; for example, chart = "drop"
          1 × mermaid has one
          1 × notice has one
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     content/a.md is not on DEV yet, so an apply would create it.
     Plan: 1 to create.
     Next: byline plan

@@ -107,6 +107,7 @@ fn a_spent_quota_stops_that_article_and_keeps_what_was_done() {
     created    articles/plain.md (rev [rev])
                [server]/writer/plain-79b9-temp-slug-3904242/edit
     Applied [run]: 1 created, 1 stopped.
+    note: commit and push articles/plain.md, since other clones lack the text that was sent
     ");
     assert_eq!(blog.only_article().title, "Plain");
     blog.site.set_uploads(Uploads::AnHour(2));

@@ -84,6 +84,7 @@ fn a_liquid_error_that_replaced_the_page_is_caught() {
                the page now shows nothing but "Liquid syntax error: Unknown tag 'endraw'"
                To go back, run `byline rollback articles/knots.md`. Or correct the file and apply again.
     Applied [run]: 1 not verified.
+    note: commit and push articles/knots.md, since other clones lack the text that was sent
     "#);
     blog.replace(KNOTS, " {% endraw %}", "");
     blog.apply();
@@ -112,6 +113,7 @@ fn a_refusal_is_shown_in_the_servers_words_and_stops_no_other_article() {
     refused    articles/d.md
                DEV refused it: Title has already been used in the last five minutes
     Applied [run]: 2 updated, 2 refused.
+    note: commit and push the 2 files that were sent uncommitted, since other clones lack their text
     ");
     assert_eq!(ids.map(|id| blog.stored(id).body_markdown), ["New.\n", "Old.\n", "New.\n"]);
     assert_eq!(blog.planned(), ["update articles/b.md", "create articles/d.md"]);

@@ -35,6 +35,7 @@ fn a_file_is_created_edited_and_published() {
     created    articles/knots.md (rev [rev])
                [server]/writer/knots-a-start-79b9-temp-slug-3904242/edit
     Applied [run]: 1 created.
+    note: commit and push articles/knots.md, since other clones lack the text that was sent
     "#);
 
     blog.replace("articles/knots.md", "tags:", "published: true\ntags:");
@@ -87,6 +88,7 @@ fn a_browser_edit_is_shown_and_blocks_only_its_own_article() {
                    [server]/writer/tides-f372
         blocked    articles/knots.md (drift)
         Applied [run]: 1 updated, 1 blocked.
+        note: commit and push articles/tides.md, since other clones lack the text that was sent
         "#); }
         assert!(blog.stored(knots).body_markdown.contains("twice"));
         assert!(blog.stored(tides).body_markdown.contains("slack water"));

@@ -252,6 +252,7 @@ fn init_writes_workflows_for_this_branch_and_folder_and_replaces_none() {
     note: add the repository secret DEVTO_API_KEY; from then on, every push to trunk is applied
     note: under Settings, Actions, General, allow GitHub Actions to create pull requests
     note: the byline-ledger branch will hold your drafts; in a public repository, they are public
+    note: commit byline.toml and .gitignore, so that every clone plans the same
     Connected to [server] as writer.
     Next: byline import
     ");
