@@ -168,3 +168,13 @@ fn an_undo_keeps_a_footer_that_has_been_edited_again() {
     blog.write("footer.md", "Buy both books.\n");
     blog.refuses(&format!("{command} --yes"), 3).says("later edits overlap");
 }
+
+#[test]
+fn a_comment_in_the_footer_stands_in_no_undos_way() {
+    let blog = applied(true);
+    set_footer(&blog, "<!-- Ask first. -->\n\nFollow me.\n", true);
+    let file = blog.read(KNOTS);
+    blog.revise(KNOTS, "Tie it.", "Tie it badly.");
+    blog.take_back(&undo(&blog));
+    assert_eq!(blog.read(KNOTS), file);
+}

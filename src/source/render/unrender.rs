@@ -58,8 +58,13 @@ impl Project {
             unsent.map(|found| layer.input[found.input.clone()].trim())
         });
         let kept: HashSet<&str> = body.lines().map(str::trim).collect();
+        let is_the_footers = |text: &str| {
+            self.footer.as_ref().is_some_and(|footer| footer.contains(text)) && !file.text().contains(text)
+        };
         unsent
-            .all(|text| kept.contains(text) || body.contains(text) || is_raw_tag(text))
+            .all(|text| {
+                kept.contains(text) || body.contains(text) || is_raw_tag(text) || is_the_footers(text)
+            })
             .then(|| body.clone())
     }
 
