@@ -361,7 +361,8 @@ fn a_pulled_edit_that_was_taken_back_in_the_browser_is_not_written_again() {
 
         let clone = blog.clone_to("clone", "");
         clone.byline("apply --yes").exits(3).says("twice");
-        clone.byline("pull").exits(3);
+        clone.byline("pull").exits(0);
+        assert!(!clone.read(KNOTS).contains("twice"));
         blog.byline("apply --yes").exits(3);
         blog.byline("pull").exits(0);
         blog.assert_settled();
@@ -405,4 +406,48 @@ fn a_plan_numbers_lines_as_the_file_does_below_an_unwrapped_passage() {
     blog.apply();
     blog.replace("articles/knots.md", "knots.", "bends.");
     blog.byline("plan").says(" 12 ~ Two").says(" 14 ~ Three");
+}
+
+#[test]
+fn a_second_pull_builds_on_the_first_in_another_clone() {
+    for style in STYLES {
+        let blog = Blog::new();
+        let id = blog.managed(style, "knots", "One knot.\n\nTwo knots.");
+        let original = blog.read(KNOTS);
+        let edit = |from, to: &str| {
+            blog.replace_in_browser(id, from, to);
+            blog.edit_in_browser(id, |editor| editor.title = to.into());
+        };
+        edit("One", "First");
+        blog.byline("pull").exits(0);
+        blog.commit();
+        blog.replace(KNOTS, "Two knots", "Two bends");
+        blog.commit();
+        edit("First", "Earliest");
+
+        let clone = blog.clone_to("clone", "");
+        clone.byline("pull").exits(0);
+        let expected = original.replace("One", "Earliest").replace("title: knots", "title: Earliest");
+        assert_eq!(unstamped(&clone.read(KNOTS)), expected.replace("Two knots", "Two bends"));
+        clone.apply();
+    }
+}
+
+#[test]
+fn another_clone_does_not_take_the_writers_own_edit_for_a_pulled_one() {
+    for is_before_the_pull in [true, false] {
+        let blog = Blog::new();
+        let id = blog.managed(Style::FrontMatter, "knots", "One knot.\n\nTwo knots.\n\nThree knots.");
+        let edit = || blog.replace(KNOTS, "Two knots", "Two bends");
+        blog.replace_in_browser(id, "One", "First");
+        is_before_the_pull.then(edit);
+        blog.byline("pull").exits(0);
+        (!is_before_the_pull).then(edit);
+        blog.commit();
+        blog.replace_in_browser(id, "Three", "Last");
+
+        let clone = blog.clone_to("clone", "");
+        clone.byline("pull").exits(0);
+        assert!(clone.read(KNOTS).ends_with("First knot.\n\nTwo bends.\n\nLast knots.\n"));
+    }
 }

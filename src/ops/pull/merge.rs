@@ -138,7 +138,7 @@ pub(crate) fn merged_text(
     stamp: &Stamp,
     labels: Labels,
 ) -> Result<String, Problem> {
-    let stamped = file.source.document.with(Stamp::KEY, Some(&Value::text(&stamp.to_string())))?;
+    let stamped = file.source.document.with(Stamp::KEY, Some(&stamp.value()))?;
     let ours = file.edit(file.source.with_footer(stamped, merge.has_footer)?, &merge.taken)?;
     if merge.disputed.is_empty() {
         return Ok(ours.text().to_owned());

@@ -1,5 +1,6 @@
 //! Browser edits into files, by a three-way merge. Writes files and nothing else.
 
+mod last_pull;
 mod merge;
 
 use schemars::JsonSchema;
@@ -104,7 +105,7 @@ impl State<'_> {
             pulled.problems.push(conflict.clone());
             return Ok(());
         }
-        let (stamp, last_pull) = (comparison.stamp(live), self.last_pull(comparison));
+        let (stamp, last_pull) = (comparison.stamp(live), self.last_pull(comparison)?);
         let has_more = comparison.drift().is_some()
             || !comparison.has_seen_base()
             || (parts.was_tagged && !keep_file)
@@ -119,7 +120,7 @@ impl State<'_> {
             Some(pulled) => Some(pulled_base(comparison, pulled)),
             // Merged against a base that it never had, this file's age would pass for an edit.
             None if !comparison.has_seen_base() => self.seen_base(file, live.id())?,
-            // The browser has taken an edit back, and only the clone that pulled it knows which.
+            // The browser has taken an edit back, and this clone cannot tell which.
             None if parts.live_changes().is_empty()
                 && !parts.patch.is_empty()
                 && comparison.has_moved_since_pull() =>
@@ -136,6 +137,7 @@ impl State<'_> {
         // Only a later pull wants this, and can do without.
         let _ = self.session.workspace.remember_pulled(&stamp, live);
         let written = merged_text(file, &merge, &stamp, labels).and_then(|text| {
+            let text = merged_text(file, &merge, &self.stamp_for(&stamp, file, &text, live), labels)?;
             self.session.workspace.project.rewrite(path, file.text(), &text)?;
             // Conflict markers can leave the front matter unreadable; no diff is shown then.
             Ok(Document::parse(&text).ok().flatten())
@@ -162,12 +164,6 @@ impl State<'_> {
             Err(problem) => pulled.problems.push(problem.in_file(&path)),
         }
         Ok(())
-    }
-
-    /// The live state that the file's stamp names, unless a record has spent the stamp since.
-    fn last_pull(&self, comparison: &Comparison) -> Option<Live> {
-        let stamp = comparison.file.source.stamp.as_ref()?;
-        self.session.workspace.pulled(stamp).filter(|live| comparison.stamp(live) == *stamp)
     }
 
     /// The newest base that this checkout has seen.
