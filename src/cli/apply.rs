@@ -1,6 +1,6 @@
 //! `byline apply`.
 
-use std::{collections::HashSet, fs, path::Path};
+use std::{fs, path::Path};
 
 use super::args::Permissions;
 use super::{
@@ -11,10 +11,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ledger::GitStatus,
     ops::{self, ApplyOptions, Proposal, Run, Session, State},
     plan::SavedPlan,
-    source::{Selector, is_markdown},
+    source::{Selector, Workspace, is_markdown},
     text::printable,
 };
 
@@ -62,8 +61,8 @@ pub(crate) fn carry_out<'s>(
     focus: Option<&Selector>,
     propose: impl FnMut(&mut State<'s>) -> Result<Proposal>,
 ) -> Result<Exit> {
-    let (console, mut edited, mut uncommitted) = (&context.console, Vec::new(), HashSet::new());
-    let approve = |_: &State, Proposal { plan, edits, steps, .. }: &Proposal| {
+    let (console, mut edited, mut uncommitted) = (&context.console, Vec::new(), Vec::new());
+    let approve = |_: &State, proposal @ Proposal { plan, edits, .. }: &Proposal| {
         let rewrite =
             || Some(format!("DEV needs no change. Rewrite {} to match?", printable(&edits.first()?.path)));
         if let Some(question) = plan.question().or_else(rewrite).filter(|_| !writing.yes) {
@@ -73,10 +72,7 @@ pub(crate) fn carry_out<'s>(
             console.show(|_| "\n".to_owned());
         }
         edited = edits.iter().map(|edit| (edit.path.clone(), edit.is_committed)).collect();
-        let sources =
-            steps.steps().writes.iter().filter(|(_, source)| source.status == GitStatus::Uncommitted);
-        uncommitted = sources.map(|(write, _)| write.file.path.clone()).collect();
-        edits.iter().for_each(|edit| _ = uncommitted.remove(&edit.path));
+        uncommitted = uncommitted_texts(&session.workspace, proposal)?;
         context.catch_interrupts();
         Ok(())
     };
@@ -96,17 +92,32 @@ pub(crate) fn carry_out<'s>(
         };
         console.show(|terminal| terminal.note(&note));
     }
-    let sent = run.writes.iter().filter(|write| write.rev.is_some() && uncommitted.contains(&write.path));
-    let note = match Vec::from_iter(sent)[..] {
-        [] => return Ok(exit),
-        [write] => format!("commit and push {}, since other clones lack the text that was sent", write.path),
-        ref writes => format!(
-            "commit and push the {} files that were sent uncommitted, since other clones lack their text",
-            writes.len()
-        ),
-    };
-    console.show(|terminal| terminal.note(&note));
+    uncommitted.retain(|path| !run.has_refused(path));
+    if !uncommitted.is_empty() {
+        let files = if uncommitted.len() > 3 {
+            format!("{} files", uncommitted.len())
+        } else {
+            uncommitted.join(", ")
+        };
+        let note = format!("commit and push {files}, since other clones lack the text that was sent");
+        console.show(|terminal| terminal.note(&note));
+    }
     Ok(exit)
+}
+
+/// The files whose text `proposal` sends and no commit holds, other than those that it edits itself.
+fn uncommitted_texts(workspace: &Workspace, Proposal { steps, edits, .. }: &Proposal) -> Result<Vec<String>> {
+    let (project, writes) = (&workspace.project, &steps.steps().writes);
+    let files = writes.iter().filter(|(_, source)| !source.is_committed());
+    let files = files.map(|(write, _)| (write.file.path.clone(), &write.file.text));
+    let footer = project.footer_path().zip(project.footer.as_ref()).filter(|_| !writes.is_empty());
+    let (mut head, mut paths) = (workspace.files_at_head()?, Vec::new());
+    for (path, text) in files.chain(footer) {
+        if head.text(&path)?.as_ref() != Some(text) && edits.iter().all(|edit| edit.path != path) {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
 }
 
 pub(crate) fn finish(context: &Context, run: &Run) -> Exit {

@@ -260,6 +260,10 @@ fn a_post_from_another_clone_is_to_be_pulled_with_git_and_not_imported() {
         .says("2 posts on DEV have no file here; byline made 1 from a file, so run `git pull` first");
 
     blog.replace("articles/knots.md", "Tie it.", "Tie it well.");
+    blog.byline("plan --out ../next.plan").exits(0);
     blog.commit();
-    assert!(!blog.apply().stdout.contains("commit and push"));
+    assert!(!blog.byline("apply ../next.plan").exits(0).stdout.contains("commit and push"));
+    blog.write("byline.toml", "footer = \"footer.md\"\n");
+    blog.write("footer.md", "Follow me.\n");
+    blog.apply().says("commit and push footer.md, since");
 }

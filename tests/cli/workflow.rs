@@ -56,6 +56,7 @@ fn a_file_is_created_edited_and_published() {
     updated    articles/knots.md (rev [rev])
                [server]/writer/knots-a-start-6d2c
     Applied [run]: 1 updated.
+    note: commit and push articles/knots.md, since other clones lack the text that was sent
     ");
     blog.assert_settled();
     assert_eq!(blog.writes().len(), 2);
