@@ -113,7 +113,7 @@ fn a_refusal_is_shown_in_the_servers_words_and_stops_no_other_article() {
     refused    articles/d.md
                DEV refused it: Title has already been used in the last five minutes
     Applied [run]: 2 updated, 2 refused.
-    note: commit and push the 2 files that were sent uncommitted, since other clones lack their text
+    note: commit and push articles/a.md, articles/c.md, since other clones lack the text that was sent
     ");
     assert_eq!(ids.map(|id| blog.stored(id).body_markdown), ["New.\n", "Old.\n", "New.\n"]);
     assert_eq!(blog.planned(), ["update articles/b.md", "create articles/d.md"]);
