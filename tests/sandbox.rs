@@ -460,6 +460,24 @@ fn writes_are_limited_to_one_a_second_and_ten_live_posts() {
 }
 
 #[test]
+fn a_new_account_may_publish_twice_in_five_minutes() {
+    let forem = Forem::with(Options { rate_limits: true, ..Options::default() });
+    forem.site.add_new_account("newcomer", "new-key");
+    let publish = |seconds| {
+        forem.wait(seconds);
+        let fields =
+            json!({ "title": format!("After {seconds}"), "body_markdown": "Text", "published": true });
+        let mut post = request("POST", "articles", &fields);
+        post.headers
+            .iter_mut()
+            .filter(|(name, _)| name == "api-key")
+            .for_each(|(_, key)| *key = "new-key".into());
+        forem.site.handle(post).status()
+    };
+    assert_eq!([1, 2, 3, 300].map(publish), [201, 201, 429, 201].map(Some));
+}
+
+#[test]
 fn the_rich_editor_replaces_a_custom_description() {
     let forem = Forem::new();
     forem.post(json!({ "description": "Custom", "series": "Knots", "published_at": "2030-02-01T00:00:59Z" }));

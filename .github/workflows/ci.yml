@@ -21,6 +21,10 @@ jobs:
           persist-credentials: false
       # .ci/run installs actionlint with it.
       - uses: mamba-org/setup-micromamba@v3
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 26
+      - run: rustup update stable
       - run: .ci/run
         shell: bash -el {0}
 
@@ -43,6 +47,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - run: rustup update stable
       - run: cargo test --locked --no-run
       - run: cargo run --locked -- demo
       - run: cargo test --locked --no-fail-fast ${{ matrix.tests }}

@@ -40,6 +40,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
+      - run: rustup update stable
       - run: rustup target add "$TARGET"
       - run: cargo build --locked --release --target "$TARGET"
       - name: Try the binary

@@ -40,6 +40,11 @@ impl Blog {
     }
 
     pub fn unrecorded(articles: usize, mix: Mix, options: Options) -> Self {
+        Self::of_size(articles, ARTICLE_BYTES, mix, options)
+    }
+
+    /// No article has a base.
+    pub fn of_size(articles: usize, bytes: usize, mix: Mix, options: Options) -> Self {
         let site = Site::new(options);
         let blog =
             Self { server: Server::start(site.clone(), 0).unwrap(), site, scratch: TempDir::new().unwrap() };
@@ -48,8 +53,7 @@ impl Blog {
         blog.write("byline.toml", "articles = [\"posts/**/*.md\"]\nimage_base = \"https://cdn.example\"\n");
         for id in 1..=articles {
             let is_real = mix == Mix::Real;
-            let body =
-                Writer::new(id as u64).body(ARTICLE_BYTES, if is_real && id % 5 == 0 { "" } else { "rust" });
+            let body = Writer::new(id as u64).body(bytes, if is_real && id % 5 == 0 { "" } else { "rust" });
             let head = format!(
                 "---\ntitle: Article {id}\npublished: true\ndescription: About {id}\ntags: rust\nid: {id}\n---\n"
             );
@@ -84,10 +88,14 @@ impl Blog {
         fs::write(file, text).unwrap();
     }
 
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.dir().join(path)).unwrap()
+    }
+
     /// Gives each of `ids` a last line that it has never had.
     pub fn edit(&self, ids: impl IntoIterator<Item = usize>) {
         for path in ids.into_iter().map(Self::path) {
-            let text = fs::read_to_string(self.dir().join(&path)).unwrap();
+            let text = self.read(&path);
             let (start, edition) = text.rsplit_once("Edition ").unwrap();
             let edition: u32 = edition.trim_end().trim_end_matches('.').parse().unwrap();
             self.write(&path, &format!("{start}Edition {}.\n", edition + 1));

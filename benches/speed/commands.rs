@@ -16,10 +16,13 @@ const RUNS: usize = 5;
 /// Gets a blog ready, and returns the arguments to time.
 type Case = fn(&Blog, usize) -> String;
 
-const CASES: [(&str, Case); 15] = [
+const CASES: [(&str, Case); 18] = [
     ("check", |_, _| "check".into()),
     ("plan, nothing changed", |_, _| "plan".into()),
     ("plan --offline", |_, _| "plan --offline".into()),
+    ("plan --mend", |_, _| "plan --mend".into()),
+    ("doctor", |_, _| "doctor".into()),
+    ("doctor --write", |_, _| "doctor --write --yes".into()),
     ("status", |_, _| "status".into()),
     ("plan, 10 changed", |blog, _| edited(blog, 1..=10, "plan")),
     ("plan --format markdown, 10 changed", |blog, _| edited(blog, 1..=10, "plan --format markdown")),
@@ -27,7 +30,7 @@ const CASES: [(&str, Case); 15] = [
     ("apply, 1 changed", |blog, _| edited(blog, 1..=1, "apply --yes")),
     ("history", |_, _| "history".into()),
     ("rollback", |_, _| format!("rollback {} --yes", Blog::path(2))),
-    ("undo", |blog, _| format!("undo {} --yes", newest_revision(blog))),
+    ("undo", |blog, _| format!("undo {} --yes", newest(blog, "rev"))),
     ("pull, 1 edited on DEV", |blog, run| {
         let id = 20 + run as u64;
         blog.site.edit_in_browser(id, |editor| editor.body += "\nFrom the browser.\n").unwrap();
@@ -74,8 +77,9 @@ fn edited(blog: &Blog, ids: impl IntoIterator<Item = usize>, arguments: &str) ->
     arguments.to_owned()
 }
 
-fn newest_revision(blog: &Blog) -> String {
+/// A key of the last write.
+pub fn newest(blog: &Blog, key: &str) -> String {
     let history: serde_json::Value =
         serde_json::from_str(&output(&mut blog.byline("history -n 1 --format json"))).unwrap();
-    history["revisions"][0]["rev"].as_str().unwrap().to_owned()
+    history["revisions"][0][key].as_str().unwrap().to_owned()
 }

@@ -60,7 +60,7 @@ fn plan(blog: &Blog) -> Usage {
     usage(&blog.unpaced("plan --detailed-exitcode"), 10)
 }
 
-fn row(work: &str, [tenth, whole]: [Usage; 2]) {
+pub fn row(work: &str, [tenth, whole]: [Usage; 2]) {
     let cell = |usage: &Usage| format!("{}, {:.0} MiB", show(usage.processor), usage.peak_mib);
     let (time, memory) = (whole.processor.div_duration_f64(tenth.processor), whole.peak_mib / tenth.peak_mib);
     println!("| {work} | {} | {} | {time:.1}x time, {memory:.1}x memory |", cell(&tenth), cell(&whole));

@@ -5,20 +5,24 @@
 #![allow(clippy::print_stdout, clippy::unwrap_used)]
 
 mod blog;
+mod bulk;
 mod commands;
 mod growth;
 mod mcp;
 mod measure;
+mod one_article;
 mod peers;
 mod preview;
 mod writer;
 
-const PARTS: [(&str, fn()); 5] = [
+const PARTS: [(&str, fn()); 7] = [
     ("peers", peers::run),
+    ("one", one_article::run),
     ("commands", commands::run),
     ("mcp", mcp::run),
     ("preview", preview::run),
     ("growth", growth::run),
+    ("bulk", bulk::run),
 ];
 
 fn main() {

@@ -76,13 +76,13 @@ pub fn run() {
 }
 
 /// Just enough JSON-RPC that the client's own cost is not measured.
-struct Client {
+pub struct Client {
     server: Child,
     answers: BufReader<ChildStdout>,
 }
 
 impl Client {
-    fn start(blog: &Blog) -> Self {
+    pub fn start(blog: &Blog) -> Self {
         let mut server = blog.unpaced("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut client = Self { answers: BufReader::new(server.stdout.take().unwrap()), server };
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "bench", "version": "1" } });
@@ -104,13 +104,13 @@ impl Client {
         result
     }
 
-    fn call(&mut self, tool: &str, arguments: &Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: &Value) -> Value {
         self.request("tools/call", &json!({ "name": tool, "arguments": arguments }))["structuredContent"]
             .take()
     }
 
     /// `arguments` with the consent that their preview asks for.
-    fn confirmed(&mut self, tool: &str, mut arguments: Value) -> Value {
+    pub fn confirmed(&mut self, tool: &str, mut arguments: Value) -> Value {
         arguments["expected_fingerprint"] = self.call(tool, &arguments)["fingerprint"].take();
         arguments["confirm"] = true.into();
         arguments

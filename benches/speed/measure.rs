@@ -35,10 +35,19 @@ pub struct Usage {
 /// Through GNU time, since a child of this process would report this process's memory as its own peak.
 /// It counts in hundredths of a second, so short commands need several `runs`.
 pub fn usage(command: &Command, runs: u32) -> Usage {
+    usage_if_it_exits(0, command, runs)
+}
+
+pub fn usage_if_it_exits(code: i32, command: &Command, runs: u32) -> Usage {
     let report = NamedTempFile::new().unwrap();
     let mut timed = Command::new("time");
     timed.args(["-f", "%U %S %M", "-o"]).arg(report.path());
-    timed.args(["sh", "-c", &format!("for _ in $(seq {runs}); do \"$@\" || exit; done"), "sh"]);
+    timed.args([
+        "sh",
+        "-c",
+        &format!("for _ in $(seq {runs}); do \"$@\"; [ $? = {code} ] || exit; done"),
+        "sh",
+    ]);
     timed.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
     run(timed.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?)))));
     let numbers: Vec<f64> =

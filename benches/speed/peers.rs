@@ -18,6 +18,7 @@ use crate::{
 const PEER: &str = "@sinedied/devto-cli";
 const PEER_VERSION: &str = "1.4.0";
 const LATENCY: Duration = Duration::from_millis(150);
+const BANDWIDTH: u32 = 20_000_000;
 
 pub fn run() {
     let peer = install_peer();
@@ -30,18 +31,28 @@ pub fn run() {
     heading(&["Work", "byline", "devto-cli", "devto-cli / byline"]);
     for articles in [100, 1000] {
         let blog = Blog::new(articles, Mix::Plain, Options::default());
-        let [ours, theirs] = tools.map(|tool| unchanged(&blog, tool(&blog)));
+        // Runs this close together would otherwise be held to DEV's rate limit.
+        let [ours, theirs] =
+            [blog.unpaced("apply --yes"), devto_cli(&blog)].map(|tool| unchanged(&blog, tool));
         let [time, memory] = [theirs.0.div_duration_f64(ours.0), theirs.1 / ours.1];
         println!(
             "| Nothing changed, {articles} articles | {} | {} | {time:.1}x time, {memory:.1}x memory |",
             ours.2, theirs.2
         );
     }
+    let near = Options { rate_limits: true, latency: LATENCY, ..Options::default() };
     for (changed, articles, runs) in [(1, 30, 5), (10, 100, 1), (60, 60, 1)] {
-        let [ours, theirs] = tools.map(|tool| changing(tool, changed, articles, runs));
-        let ratio = theirs.0.div_duration_f64(ours.0);
-        println!("| {changed} of {articles} changed | {} | {} | {ratio:.2}x time |", ours.1, theirs.1);
+        let times = tools.map(|tool| changing(tool, changed, articles, runs, &near));
+        row(&format!("{changed} of {articles} changed"), times);
     }
+    let far = Options { bandwidth: Some(BANDWIDTH), ..near };
+    let one = |blog: &Blog| blog.byline(&format!("apply --yes {}", Blog::path(1)));
+    let times = [&one, tools[1]].map(|tool| changing(tool, 1, 1000, 5, &far));
+    row("`apply PATH`, 1 of 1,000, at 20 Mbit/s", times);
+}
+
+fn row(work: &str, [ours, theirs]: [(Duration, String); 2]) {
+    println!("| {work} | {} | {} | {:.2}x time |", ours.1, theirs.1, theirs.0.div_duration_f64(ours.0));
 }
 
 /// Installs the peer, and makes its hard-coded address the sandbox's. Returns its script.
@@ -73,18 +84,15 @@ fn unchanged(blog: &Blog, mut command: Command) -> (Duration, f64, String) {
     (time, memory, format!("{}, {memory:.0} MiB, {}", show(time), requests_made(requests.len())))
 }
 
-/// With rate limits and latency. The changed articles are spread evenly over the list.
+/// The changed articles are spread evenly over the list.
 fn changing(
     tool: &dyn Fn(&Blog) -> Command,
     changed: usize,
     articles: usize,
     runs: usize,
+    options: &Options,
 ) -> (Duration, String) {
-    let blog = Blog::new(
-        articles,
-        Mix::Plain,
-        Options { rate_limits: true, latency: LATENCY, ..Options::default() },
-    );
+    let blog = Blog::new(articles, Mix::Plain, options.clone());
     let time = median(runs, |_| {
         blog.edit((1..=articles).step_by(articles / changed));
         blog.commit();

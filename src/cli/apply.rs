@@ -109,11 +109,11 @@ pub(crate) fn carry_out<'s>(
 fn uncommitted_texts(workspace: &Workspace, Proposal { steps, edits, .. }: &Proposal) -> Result<Vec<String>> {
     let (project, writes) = (&workspace.project, &steps.steps().writes);
     let files = writes.iter().filter(|(_, source)| !source.is_committed());
-    let files = files.map(|(write, _)| (write.file.path.clone(), &write.file.text));
-    let footer = project.footer_path().zip(project.footer.as_ref()).filter(|_| !writes.is_empty());
+    let files = files.map(|(write, _)| (write.file.path.clone(), &*write.file.text));
+    let footer = project.footer_path().zip(project.footer.as_deref()).filter(|_| !writes.is_empty());
     let (mut head, mut paths) = (workspace.files_at_head()?, Vec::new());
     for (path, text) in files.chain(footer) {
-        if head.text(&path)?.as_ref() != Some(text) && edits.iter().all(|edit| edit.path != path) {
+        if head.text(&path)?.as_deref() != Some(text) && edits.iter().all(|edit| edit.path != path) {
             paths.push(path);
         }
     }

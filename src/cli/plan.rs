@@ -1,6 +1,6 @@
 //! `byline plan`.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use super::{
     Exit,
@@ -10,7 +10,8 @@ use super::{
 use crate::{
     Error, Result, Status,
     ops::{PlanOptions, Session, State},
-    source::{is_markdown, write_atomically},
+    plan::SavedPlan,
+    source::write_atomically,
     text::shell_word,
 };
 
@@ -60,7 +61,7 @@ pub(crate) fn options(
 pub(super) fn save(context: &Context, bytes: &[u8], out: &Path) -> Result<()> {
     let file = context.dir.join(out);
     // `byline plan --out articles/a.md` is an easy slip for `byline plan articles/a.md`.
-    if is_markdown(&out.to_string_lossy()) && file.exists() {
+    if file.is_file() && fs::read(&file).is_ok_and(|old| !old.is_empty() && !SavedPlan::is_file(&old)) {
         let message = format!("--out would replace {} with the plan", out.display());
         return Err(Error::new(message).hint("Name a file such as `next.plan`."));
     }

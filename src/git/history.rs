@@ -106,7 +106,7 @@ impl Repo {
     }
 
     pub fn has_commit(&self, commit: Oid) -> bool {
-        self.gix.has_object(commit.0)
+        self.gix.has_object(commit.0).unwrap_or(false)
     }
 
     /// The commits whose parents a shallow clone lacks.

@@ -78,6 +78,8 @@ impl Repo {
         let work_dir = canonical(gix.workdir().ok_or_else(|| Cause::Bare(gix.git_dir().into()))?)?;
         let common_dir = canonical(gix.common_dir())?;
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
+        // By default gix lets some time pass before it looks again, and so misses a pack that git has just fetched.
+        gix.objects.refresh = gix::odb::store::RefreshMode::AfterAllIndicesLoaded;
         let git_dir = canonical(gix.git_dir())?;
         let is_ours =
             |index: &PathBuf| index.parent().and_then(|dir| canonical(dir).ok()).as_ref() == Some(&git_dir);

@@ -70,7 +70,9 @@ pub(crate) fn write_workflows(
         Error::new("no branch is checked out").hint("Switch to the branch that you publish from.")
     })?;
     let directory = quoted(project.prefix.strip_suffix('/').unwrap_or("."))?;
-    let (root, filter) = (Project::open(repo.work_dir(), repo.work_dir())?, quoted(&branch)?);
+    // These two may stand in a branch's name, and mean something in GitHub's filter.
+    let filter = quoted(&branch.replace('+', "\\+").replace('!', "\\!"))?;
+    let root = Project::open(repo.work_dir(), repo.work_dir())?;
     let created_before = report.created.len();
     for (name, template) in TEMPLATES {
         let path = format!(".github/workflows/{name}");

@@ -164,6 +164,11 @@ impl SavedPlan {
         }
     }
 
+    /// Whether `bytes` are a plan file, even one that is cut short or of another version.
+    pub fn is_file(bytes: &[u8]) -> bool {
+        decode(bytes).is_some_and(|text| text.starts_with(['{', '[']) && text.contains("\"steps\":"))
+    }
+
     /// The plans of several accounts share a file as a JSON list. One alone stays as it is.
     pub fn bundle(mut files: Vec<Vec<u8>>) -> Vec<u8> {
         match files.len() {

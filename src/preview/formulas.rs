@@ -10,7 +10,7 @@ pub(super) fn to_mathml(tex: &str, is_inline: bool) -> String {
     let display = if is_inline { MathDisplay::Inline } else { MathDisplay::Block };
     let config =
         MathCoreConfig { annotation: true, allow_unreliable_rendering: true, ..MathCoreConfig::default() };
-    let converter = LatexToMathML::new(config).ok().filter(|_| tex.len() <= LONGEST);
+    let converter = LatexToMathML::new(config, Vec::new()).ok().filter(|_| tex.len() <= LONGEST);
     let converted = converter.map(|converter| converter.convert_with_local_state(tex, display));
     let cause = match converted {
         Some(Ok(converted)) => return converted.mathml,

@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use jiff::tz::TimeZone;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use sha2::{Digest, Sha256};
 
 use super::{body::Bodies, changes::between_texts, pages::Medium, route::Route};
@@ -55,7 +55,7 @@ impl Medium {
 }
 
 impl Frame<'_> {
-    fn around(self, title: &str, bar: Markup, main: Markup) -> Markup {
+    fn around(self, title: &str, bar: Html, main: Html) -> Html {
         let version = if let Medium::Server { version } = self.medium { Some(version) } else { None };
         html! {
             (DOCTYPE)
@@ -68,8 +68,8 @@ impl Frame<'_> {
                     meta name="generator" content=(GENERATOR);
                     link rel="icon" href="data:,";
                     title { (title) }
-                    style { (PreEscaped(STYLE)) }
-                    @if version.is_some() { script type="module" { (PreEscaped(SCRIPT)) } }
+                    style { (Html::from_already_escaped_const(STYLE)) }
+                    @if version.is_some() { script type="module" { (Html::from_already_escaped_const(SCRIPT)) } }
                 }
                 body {
                     nav .bar { a .home href=(self.route.link_to(&Route::Index)) { "All articles" } (bar) }
@@ -80,7 +80,7 @@ impl Frame<'_> {
     }
 }
 
-pub(super) fn article(frame: Frame, article: &Article, body: &Body, bodies: &Bodies) -> Markup {
+pub(super) fn article(frame: Frame, article: &Article, body: &Body, bodies: &Bodies) -> Html {
     let (Article { entry, content, series, .. }, link) = (article, |route| frame.route.link_to(&route));
     let shows_changes = matches!(frame.route, Route::Changes(_));
     let base = article.base.as_ref().filter(|_| shows_changes && entry.unsent == Unsent::Edits);
@@ -102,7 +102,7 @@ pub(super) fn article(frame: Frame, article: &Article, body: &Body, bodies: &Bod
             @if let Some(cover) = cover { img .cover src=(bodies.address(cover).unwrap_or(cover)) alt="Cover image"; }
             header #article-head .head {
                 h1 {
-                    @if let Some(base) = base { (PreEscaped(between_texts(&stored_title(base.title()), &title))) }
+                    @if let Some(base) = base { (Html::from_already_escaped(between_texts(&stored_title(base.title()), &title))) }
                     @else { (title) }
                 }
                 ul .tags { @for tag in content.get(Key::Tags).map_or(&[][..], Value::as_list) { li { (tag) } } }
@@ -125,16 +125,16 @@ pub(super) fn article(frame: Frame, article: &Article, body: &Body, bodies: &Bod
             @if let Some(error) = &body.error {
                 div #article-body .body { p { (error) } }
                 p .aside { "DEV shows only that error. This is the text that it stands for:" }
-                div .body.stale { (PreEscaped(&body.html)) }
+                div .body.stale { (Html::from_already_escaped(body.html.clone())) }
             } @else {
-                div #article-body .body { (PreEscaped(&body.html)) }
+                div #article-body .body { (Html::from_already_escaped(body.html.clone())) }
             }
         }
     };
     frame.around(&title, bar, main)
 }
 
-pub(super) fn index(frame: Frame, entries: &[Entry], config: &Config) -> Markup {
+pub(super) fn index(frame: Frame, entries: &[Entry], config: &Config) -> Html {
     let is_settled =
         |entry: &&Entry| entry.unsent == Unsent::Nothing && !entry.problems.iter().any(Problem::is_error);
     let (settled, open): (Vec<_>, Vec<_>) = entries.iter().partition(is_settled);
@@ -163,7 +163,7 @@ pub(super) fn index(frame: Frame, entries: &[Entry], config: &Config) -> Markup 
 }
 
 /// For a file that cannot be shown at all.
-pub(super) fn unreadable(frame: Frame, found: &[Problem]) -> Markup {
+pub(super) fn unreadable(frame: Frame, found: &[Problem]) -> Html {
     let path = found.first().map_or("", |problem| &problem.path);
     frame.around(
         if path.is_empty() { "byline" } else { path },
@@ -176,7 +176,7 @@ pub(super) fn as_problem(error: Error) -> Problem {
     Problem::error("preview", error.message, error.hint.unwrap_or_default())
 }
 
-fn problems(found: &[Problem], places: &[Option<String>]) -> Markup {
+fn problems(found: &[Problem], places: &[Option<String>]) -> Html {
     html! {
         @if !found.is_empty() {
             ul #problems .problems {
@@ -199,7 +199,7 @@ fn problems(found: &[Problem], places: &[Option<String>]) -> Markup {
 }
 
 /// The title's changes stand in the title.
-fn field_changes(base: &Content, content: &Content) -> Markup {
+fn field_changes(base: &Content, content: &Content) -> Html {
     let shown = |value: &Value| value.as_text().map_or_else(|| value.to_string(), str::to_owned);
     let changes = content.fields.iter().filter(|(key, _)| **key != Key::Title);
     let changes =
@@ -208,13 +208,13 @@ fn field_changes(base: &Content, content: &Content) -> Markup {
     html! {
         @if !changes.is_empty() {
             dl .sheet.fields {
-                @for (key, old, new) in changes { dt { (key) } dd { (PreEscaped(between_texts(&shown(old), &shown(new)))) } }
+                @for (key, old, new) in changes { dt { (key) } dd { (Html::from_already_escaped(between_texts(&shown(old), &shown(new)))) } }
             }
         }
     }
 }
 
-fn state(entry: &Entry) -> Markup {
+fn state(entry: &Entry) -> Html {
     let state = match entry.state {
         Visibility::Published if !entry.is_out => Some("to be published"),
         Visibility::Published => Some("published"),
@@ -230,13 +230,13 @@ fn state(entry: &Entry) -> Markup {
     html! { @for word in [unsent, state].into_iter().flatten() { span .badge data-state=(word) { (word) } } }
 }
 
-fn date(content: &Content) -> Markup {
+fn date(content: &Content) -> Html {
     let time = content.get(Key::PublishedAt).and_then(Value::as_time).filter(|_| content.is_published());
     html! { @if let Some(time) = time { (time.to_zoned_datetime(TimeZone::system()).strftime("%b %-d, %Y")) " · " } }
 }
 
 /// Messages put names between backticks.
-fn with_code(message: &str) -> Markup {
+fn with_code(message: &str) -> Html {
     let is_paired = message.matches('`').count().is_multiple_of(2) && !message.contains("``");
     html! {
         @if is_paired {

@@ -1,6 +1,6 @@
 //! Which page each route has.
 
-use maud::Markup;
+use maud::Html;
 
 use super::{
     body::{Bodies, mark_problems},
@@ -31,7 +31,7 @@ pub(super) struct Pages<'a> {
 }
 
 pub(super) struct Page {
-    pub html: Markup,
+    pub html: Html,
     /// The images that its article names, by their paths in the repository.
     pub images: Vec<String>,
     /// Whether the article has a page of changes too.

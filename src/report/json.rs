@@ -23,6 +23,8 @@ pub struct PlanReport {
     pub summary: String,
     /// Unchanged articles are left out.
     pub changes: Vec<ChangeReport>,
+    /// With `--since`, the deleted files whose articles stay published or scheduled.
+    pub deleted: Vec<String>,
     pub problems: Vec<Problem>,
     pub notes: Vec<Note>,
     pub unchanged: usize,
@@ -129,6 +131,7 @@ impl From<&Plan> for PlanReport {
             live: plan.is_live,
             summary: plan.summary(),
             changes: plan.changes.iter().map(ChangeReport::from).collect(),
+            deleted: plan.abandoned.iter().map(|abandoned| abandoned.path.clone()).collect(),
             problems: plan.problems.clone(),
             notes: plan.notes.clone(),
             unchanged: plan.unchanged,

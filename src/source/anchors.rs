@@ -49,10 +49,8 @@ impl Anchors {
             let slug = if earlier == 0 { slug } else { format!("{slug}-{earlier}") };
             let is_repeat = on_dev.contains_key(&anchor);
             // A formula, an angle bracket or code after a brace is yet to be mended, which changes DEV's anchor.
-            let is_unsure = anchor.is_empty()
-                || is_repeat
-                || text.contains(['$', '<'])
-                || text.contains("{`");
+            let is_unsure =
+                anchor.is_empty() || is_repeat || text.contains(['$', '<']) || text.contains("{`");
             let own = is_unsure.then(|| (id.as_ref().map_or(end, |(span, _)| span.start), slug.clone()));
             let place = Place { on_dev: anchor.clone(), own, is_repeat };
             for name in id.map(|(_, id)| id.to_lowercase()).into_iter().chain([slug]) {

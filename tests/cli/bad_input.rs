@@ -184,7 +184,12 @@ fn a_plan_file_that_is_damaged_or_meant_for_elsewhere_is_refused() {
     }
     blog.byline("apply missing.plan").exits(1).says("byline plan --out");
     blog.byline("apply articles/knots.md").exits(1).says("~ update articles/knots.md");
-    blog.byline("plan --out articles/knots.md").exits(1).says("would replace");
+    blog.write(".env", "OTHER=1\n");
+    blog.write("empty.json", "");
+    for (file, code) in [("articles/knots.md", 1), (".env", 1), ("empty.json", 0), ("empty.json", 0)] {
+        let output = blog.byline(&format!("plan --out {file}")).exits(code);
+        assert_eq!(output.stderr.contains("would replace"), code == 1, "{output}");
+    }
 
     let elsewhere = Blog::without_git(Options::default());
     blog.site.add_account("other", "other-key");

@@ -410,3 +410,11 @@ fn a_mistyped_name_is_answered_with_the_nearest() {
     blog.byline("plan articles/knost.md").exits(1).says("did you mean `knots`?").says("Give its name, path");
     blog.byline("plan tides").exits(1).says("no article matches tides\n");
 }
+
+#[test]
+fn a_plan_since_a_commit_names_the_deleted_files_whose_posts_stay_public() {
+    let blog = Blog::new();
+    blog.managed(Style::Rich, "knots", "Tie it.");
+    blog.remove(KNOTS);
+    assert_eq!(blog.byline("plan --since HEAD --format json").json()["deleted"], json!([KNOTS]));
+}

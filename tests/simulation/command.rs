@@ -123,7 +123,7 @@ impl Process {
 
     fn apply(&self, options: &PlanOptions) -> Result<Run> {
         let propose = |state: &mut State| state.propose_files(options);
-        ops::apply(&self.session, self.options(), propose, |_, proposal| {
+        ops::apply(&self.session, self.options(options.focus()), propose, |_, proposal| {
             let planned = Planned { id: proposal.steps.id().into(), ..self.planned() };
             self.wire.run().plan = planned;
             self.prefer_files(|path| options.overwrite.contains(&Selector::Path(path.into())));
@@ -132,8 +132,8 @@ impl Process {
         })
     }
 
-    fn options(&self) -> ApplyOptions {
-        ApplyOptions { push: self.world.setup.push, ..ApplyOptions::default() }
+    fn options(&self, focus: Option<&Selector>) -> ApplyOptions {
+        ApplyOptions { focus: focus.cloned(), push: self.world.setup.push, ..ApplyOptions::default() }
     }
 
     /// A plan that this checkout makes now, without its id.
@@ -166,7 +166,7 @@ impl Process {
         let (planned, bytes) = self.world.state().saved_plan.clone().ok_or_else(|| Error::new("no plan"))?;
         let saved = SavedPlan::decode(&bytes).unwrap();
         self.wire.run().plan = Planned { id: saved.id().into(), ..planned };
-        ops::apply(&self.session, self.options(), |state| state.propose_saved(&saved), |_, _| Ok(()))
+        ops::apply(&self.session, self.options(None), |state| state.propose_saved(&saved), |_, _| Ok(()))
     }
 
     /// The user has chosen these files over the live articles that this run has read.
@@ -218,7 +218,7 @@ impl Process {
     fn rollback(&self, key: Key) -> Result<Run> {
         let last = self.world.state().traffic.stored.iter().rfind(|write| write.key == key).cloned();
         let article = self.selector(key)?;
-        let run = self.take_back(|state| state.rollback(&article, None))?;
+        let run = self.take_back(Some(&article), |state| state.rollback(&article, None))?;
 
         let mut state = self.world.state();
         let is_verified = run.writes.iter().any(|write| write.outcome == Outcome::Verified);
@@ -240,12 +240,16 @@ impl Process {
     fn undo(&self, age: usize) -> Result<Run> {
         let revisions = self.history()?.revisions;
         let rev = &revisions.get(age).or(revisions.last()).ok_or_else(|| Error::new("no history"))?.rev;
-        self.take_back(|state| state.undo(rev.as_str()))
+        self.take_back(None, |state| state.undo(rev.as_str()))
     }
 
-    fn take_back(&self, propose: impl FnMut(&mut State) -> Result<Proposal>) -> Result<Run> {
+    fn take_back(
+        &self,
+        focus: Option<&Selector>,
+        propose: impl FnMut(&mut State) -> Result<Proposal>,
+    ) -> Result<Run> {
         let posts = self.world.state().posts(self.at);
-        let run = ops::apply(&self.session, self.options(), propose, |_, proposal| {
+        let run = ops::apply(&self.session, self.options(focus), propose, |_, proposal| {
             let mut state = self.world.state();
             // The user gives up what the files say. That is no leave to replace anything else.
             for restored in proposal.plan.writes().map(|write| Post::parse(&write.file.text)) {

@@ -111,7 +111,7 @@ impl Git {
     /// Those that the repository has.
     pub fn parents(&self, commit: ObjectId) -> Vec<ObjectId> {
         let commit = self.gix.find_commit(commit).unwrap();
-        commit.parent_ids().map(|id| id.detach()).filter(|&id| self.gix.has_object(id)).collect()
+        commit.parent_ids().map(|id| id.detach()).filter(|&id| self.gix.has_object(id).unwrap()).collect()
     }
 
     pub fn ancestors(&self, tip: ObjectId) -> BTreeSet<ObjectId> {
@@ -250,7 +250,7 @@ impl Git {
 
     /// Copies a commit or a tree with all its files.
     pub fn fetch_one(&self, from: &Self, id: ObjectId) {
-        if self.gix.has_object(id) {
+        if self.gix.has_object(id).unwrap() {
             return;
         }
         let object = from.gix.find_object(id).unwrap().detach();

@@ -134,7 +134,7 @@ impl<'a> Line<'a> {
 
     /// The fence that is open below this line, given the one that is `open` above it.
     pub(super) fn fence_below(self, open: Option<&'a str>) -> Option<&'a str> {
-        open.map_or_else(|| self.opens_fence(), |open| Some(open).filter(|_| !self.closes_fence(open)))
+        open.map_or_else(|| self.opens_fence(), |open| (!self.closes_fence(open)).then_some(open))
     }
 
     pub(super) fn closes_fence(self, opening: &str) -> bool {

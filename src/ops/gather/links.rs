@@ -184,9 +184,10 @@ impl State<'_> {
     fn mistyped_addresses(&self, plan: &Plan) -> Vec<Problem> {
         let own = format!("{}/{}/", self.session.host, self.listing().account().username);
         let slugs = LazyCell::new(|| {
-            HashSet::<&str>::from_iter(
-                self.listing().iter().filter_map(|live| live.meta.url.rsplit('/').next()),
-            )
+            let unread =
+                self.bases.values().filter(|_| self.focus.is_some()).map(|base| &base.agreement.live.article);
+            let articles = self.listing().iter().map(|live| &live.meta).chain(unread);
+            HashSet::<&str>::from_iter(articles.filter_map(|article| article.url.rsplit('/').next()))
         });
         let mut problems = Vec::new();
         for Tracked { file, live, .. } in plan.writes().filter_map(|write| self.tracked_at(&write.file.path))

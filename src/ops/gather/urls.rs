@@ -102,14 +102,13 @@ impl Renderer<'_> {
         let held = Held::in_articles([restored, holder, base.as_ref()].into_iter().flatten().collect());
         let (addresses, mut obstacles) =
             (live.map(|live| Addresses::new(state, file, live)), Obstacles::default());
-        let mut rendered = self.project.render(
-            file,
-            (self.mending != Mending::Nothing).then_some(&held),
-            |found| match found.is_image || self.links_to_image(file, found) {
-                true => self.image(file, addresses.as_ref(), found.address, known, &mut obstacles),
-                false => Ok(state.resolve_link(file, live, found.address)),
-            },
-        )?;
+        let mut rendered =
+            self.project.render(file, (self.mending != Mending::Nothing).then_some(&held), |found| {
+                match found.is_image || self.links_to_image(file, found) {
+                    true => self.image(file, addresses.as_ref(), found.address, known, &mut obstacles),
+                    false => Ok(state.resolve_link(file, live, found.address)),
+                }
+            })?;
         obstacles.explain(&mut rendered.problems);
         Ok(rendered)
     }

@@ -48,7 +48,7 @@ impl State<'_> {
     fn saying(&self, earlier: &Live, content: &Content) -> Option<Live> {
         let (edit, mut live) = (reconcile(content, earlier, None, self.session.now()).patch, earlier.clone());
         if let Some(markdown) = Payload::update(earlier, &edit).ok()?.body_markdown() {
-            live.body_markdown = markdown.to_owned();
+            live.body_markdown = markdown.into();
         }
         // An excerpt of the earlier body would pass for the writer's description.
         if earlier.content().get(Key::Description).is_some_and(|value| value.is_unset()) {

@@ -248,7 +248,7 @@ fn init_writes_workflows_for_this_branch_and_folder_and_replaces_none() {
     set up .github/workflows/byline-plan.yml
     set up .github/workflows/byline-apply.yml
     note: .github/workflows/byline-pull.yml exists, and was left as it is
-    note: the workflows cannot run until you replace the placeholder __REPLACE_WITH_OWNER__/byline@v0.1.0 with the Action's location; --action sets it
+    note: the workflows cannot run until you replace the placeholder __REPLACE_WITH_OWNER__/byline@v0.2.0 with the Action's location; --action sets it
     note: add the repository secret DEVTO_API_KEY; from then on, every push to trunk is applied
     note: under Settings, Actions, General, allow GitHub Actions to create pull requests
     note: the byline-ledger branch will hold your drafts; in a public repository, they are public

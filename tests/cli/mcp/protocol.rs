@@ -55,7 +55,7 @@ fn the_tools_carry_schemas_and_annotations() {
     "plan" ["readOnly", "idempotent", "openWorld"]
       "Compare the article files with DEV, and show what apply_plan would write."
       in: paths?
-      out: account changes fingerprint host live more? notes problems skipped summary unchanged
+      out: account changes deleted fingerprint host live more? notes problems skipped summary unchanged
     "read_more" ["readOnly", "idempotent"]
       "Read the next part of an answer that was cut short, and so has `more`."
       in: cursor
