@@ -35,6 +35,7 @@ pub(crate) use self::{
     live::TEMPORARY_SLUG,
     live::{Live, Metadata},
     parts::{Part, Patch, body_lines, merge_bodies, skip_blank_lines},
+    references::comments,
     references::{Reference, is_local},
     stamp::Stamp,
     tree::{DEEPEST, Element, Form, Tree},

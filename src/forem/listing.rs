@@ -17,7 +17,7 @@ use crate::{
     Error, Result,
     content::{Account, ArticleId, Live},
     ledger::{Intent, IntentRecord, Snapshotted},
-    text::Digest,
+    text::{Digest, SharedText},
 };
 
 /// How long a read vouches for a write. The promise is 3 seconds; the rest is for the request to leave.
@@ -34,6 +34,8 @@ pub(crate) const WRITES_PER_READ: usize = 3;
 pub struct Listing {
     account: Account,
     rows: BTreeMap<ArticleId, Row>,
+    /// The body that each write was answered with.
+    answered: BTreeMap<ArticleId, SharedText>,
     /// `None` once the end has been seen.
     cursor: Option<Cursor>,
     /// What a full page asks for: one of [`FULL_PAGES`].
@@ -157,6 +159,7 @@ impl Listing {
         Self {
             account,
             rows: articles.into_iter().enumerate().map(row).collect(),
+            answered: BTreeMap::new(),
             cursor: None,
             page_size: 0,
             page_limit: 0,
@@ -208,6 +211,11 @@ impl Listing {
             Some(row) => row.fingerprint.get_or_init(|| live.fingerprint()).clone(),
             None => live.fingerprint(),
         }
+    }
+
+    /// Lets the article's next row share the text of `answer`, so that a long run holds it once.
+    pub fn expect(&mut self, answer: &Live) {
+        self.answered.insert(answer.id(), answer.body_markdown.clone());
     }
 
     pub fn highest_id(&self) -> Option<ArticleId> {
@@ -362,8 +370,16 @@ impl Listing {
         self.last_answered_at = reader.clock().now();
         self.last_latency = reader.clock().since(page.asked_at);
         let rows = page.articles.into_iter().enumerate().map(|(index, article)| {
-            let (stats, live) = (article.stats(), article.into_live());
+            let (stats, mut live) = (article.stats(), article.into_live());
             let id = live.id();
+            let mut known = self
+                .answered
+                .get(&id)
+                .into_iter()
+                .chain(self.rows.get(&id).map(|row| &row.live.body_markdown));
+            if let Some(same) = known.find(|known| **known == live.body_markdown) {
+                live.body_markdown = same.clone();
+            }
             self.rows.insert(id, Row::new(live, stats, offset + index, page.asked_at));
             id
         });

@@ -22,12 +22,26 @@ impl Repo {
 
     /// The message of each commit that a push would add to the remote's branch, as far as this clone knows.
     /// With `paths`, only of those that change one of them.
-    pub fn unpushed(&self, Upstream { remote, branch }: &Upstream, paths: &[String]) -> Result<Vec<String>> {
+    pub fn unpushed(&self, target: &Upstream, paths: &[String]) -> Result<Vec<String>> {
+        self.unpushed_matching(target, "top,literal", paths)
+    }
+
+    /// Of those that change anything but `paths`.
+    pub fn unpushed_beyond(&self, target: &Upstream, paths: &[String]) -> Result<Vec<String>> {
+        self.unpushed_matching(target, "top,literal,exclude", paths)
+    }
+
+    fn unpushed_matching(
+        &self,
+        Upstream { remote, branch }: &Upstream,
+        magic: &str,
+        paths: &[String],
+    ) -> Result<Vec<String>> {
         let Some(head) = self.head()? else { return Ok(Vec::new()) };
         let tip = self.reference(&format!("refs/remotes/{remote}/{branch}"))?;
         let known = tip.map_or_else(|| format!("--remotes={remote}"), |tip| tip.to_string());
         let (head, paths) =
-            (head.to_string(), Vec::from_iter(paths.iter().map(|path| format!(":(top,literal){path}"))));
+            (head.to_string(), Vec::from_iter(paths.iter().map(|path| format!(":({magic}){path}"))));
         let mut args =
             vec!["--no-commit-header", "--format=%B%x00", "--full-history", &head, "--not", &known, "--"];
         args.extend(paths.iter().map(String::as_str));

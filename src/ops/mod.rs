@@ -14,6 +14,7 @@ mod publish;
 mod pull;
 mod session;
 mod status;
+mod workspace;
 
 pub(crate) use self::{
     apply::WriteReport,

@@ -1,7 +1,7 @@
 //! The files besides an article that shape what it sends: the config and what that names.
 
 use super::{Config, Project, Workspace, paths::without_dots};
-use crate::{Result, text::Digest};
+use crate::Result;
 
 /// One of the files that another clone needs to plan the same.
 pub struct SharedSetting {
@@ -55,19 +55,4 @@ impl Workspace {
         let settings = self.shared_settings()?.into_iter();
         Ok(settings.filter(|setting| setting.needs_commit).map(|setting| setting.path).collect())
     }
-
-    /// Keeps the footer that `run` sent, since no commit may hold it when the next run is undone.
-    pub fn remember_footer(&self, run: &str, footer: &str) {
-        // Without it, an undo still has git's versions.
-        let _ = self.repo.remember(&footer_name(run), footer.as_bytes());
-    }
-
-    pub fn footer_of(&self, run: &str) -> Option<String> {
-        String::from_utf8(self.repo.remembered(&footer_name(run))?).ok()
-    }
-}
-
-/// A run's id comes from a file that anyone may have edited, and must not name a path.
-fn footer_name(run: &str) -> String {
-    format!("footer-{}", Digest::of(run).prefix(16))
 }

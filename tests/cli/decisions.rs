@@ -170,3 +170,13 @@ fn conflict_markers_are_not_reported_as_drift() {
         .says("Plan: 1 blocked by conflict markers.")
         .says("knots.md (conflict markers)");
 }
+
+#[test]
+fn a_create_beside_a_forgotten_article_of_the_same_title_says_so() {
+    let blog = Blog::new();
+    blog.write(KNOTS, article("title: Knots", "Tie it."));
+    blog.apply();
+    blog.byline("forget knots").exits(0);
+    blog.replace(KNOTS, "Tie it.", "Tie it well.");
+    blog.byline("plan").exits(0).says("1 to create").says("a second article like the forgotten 1");
+}

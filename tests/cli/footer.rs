@@ -178,3 +178,29 @@ fn a_comment_in_the_footer_stands_in_no_undos_way() {
     blog.take_back(&undo(&blog));
     assert_eq!(blog.read(KNOTS), file);
 }
+
+#[test]
+fn an_undo_keeps_the_footers_comments_and_commits_none_that_git_never_had() {
+    let blog = applied(true);
+    set_footer(&blog, "<!-- PRIVATE -->\n\nWrite to me.\n", false);
+    blog.write("footer.md", "Write to me.\n");
+    blog.git("add footer.md");
+    set_footer(&blog, "Buy my book.\n\n<!-- Keep me. -->\n", true);
+    blog.byline(&undo(&blog)).exits(0).says("changed footer.md, and left it uncommitted");
+    assert!(["Write to me.", "Keep me."].iter().all(|text| blog.read("footer.md").contains(text)));
+    assert!(!blog.git("log -p --all").contains("PRIVATE"));
+    blog.assert_settled();
+}
+
+#[test]
+fn undoing_a_footer_detaches_no_article_that_had_been_edited_on_dev() {
+    let blog = applied(true);
+    blog.replace_in_browser(1, "Tie it.", "Tie it well.");
+    blog.byline("pull").exits(0);
+    let before = bodies(&blog);
+    set_footer(&blog, "Buy my book.\n", true);
+    blog.byline(&undo(&blog)).exits(0);
+    assert_eq!((&*blog.read("footer.md"), bodies(&blog)), (OLD, before));
+    assert!(!blog.read(KNOTS).contains("footer"), "{}", blog.read(KNOTS));
+    blog.assert_settled();
+}

@@ -46,14 +46,20 @@ fn apply(blog: &Blog) -> Output {
 fn plan_apply_and_rollback_read_a_small_page_wherever_the_article_stands() {
     let blog = large();
     for id in [1, 20, 61, ARTICLES] {
-        blog.replace(&format!("articles/post-{id}.md"), "Text", "See [post 2](post-2.md). Words");
+        let path = format!("articles/post-{id}.md");
+        blog.replace(&path, "Text", "See [post 2](post-2.md). Text");
         blog.commit();
-        for (command, start) in
-            [("plan", "Text"), ("apply --yes", "See [post 2](http"), ("rollback --yes", "Text")]
-        {
+        blog.apply();
+        blog.replace(&path, "Text", "Words");
+        blog.commit();
+        blog.site.clear_requests();
+        for (command, word) in [("plan", "Text"), ("apply --yes", "Words"), ("rollback --yes", "Text")] {
             blog.byline(&format!("{command} post-{id}")).exits(0);
             assert_read_little(&blog);
-            assert!(blog.stored(id).body_markdown.starts_with(start), "{command} {id}");
+            assert!(
+                blog.stored(id).body_markdown.contains(&format!("{}). {word}", blog.stored(2).url)),
+                "{command} {id}"
+            );
         }
     }
     blog.assert_settled();
@@ -131,4 +137,28 @@ fn a_link_to_a_draft_gets_the_address_that_it_has_now() {
     apply(&blog).exits(0);
     assert!(blog.stored(50).body_markdown.contains(&blog.stored(ARTICLES + 1).url));
     blog.assert_settled();
+}
+
+#[test]
+fn a_link_is_judged_as_it_is_with_the_whole_list() {
+    let blog = large();
+    blog.site.add_organization("harbor", &["writer"]);
+    let later = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(48);
+    blog.live(
+        json!({ "title": "Later", "body_markdown": "Soon.", "published": true, "published_at": later }),
+    );
+    blog.write(
+        "articles/later.md",
+        article(&format!("title: Later\npublished: true\nid: {}", ARTICLES + 1), "Soon."),
+    );
+    blog.apply();
+    blog.replace("articles/post-2.md", "id: 2", "id: 2\norganization: harbor");
+    blog.site.delete_in_browser(3);
+    let text = blog.read(PATH);
+    for target in ["later", "post-2", "post-3"] {
+        blog.write(PATH, text.replace("Text", &format!("[It]({target}.md). Text")));
+        let [one, whole] = [PATH.to_owned(), format!("{PATH} {PATH}")]
+            .map(|only| blog.byline(&format!("plan --format json {only}")).json());
+        assert!(one == whole && one["problems"] != json!([]), "{one:#}\n{whole:#}");
+    }
 }

@@ -351,6 +351,19 @@ fn what_the_writer_took_out_after_a_first_try_is_not_pushed() {
 }
 
 #[test]
+fn a_file_that_was_amended_into_its_commit_is_not_pushed() {
+    let (blog, origin) = written(Hosting::Private);
+    blog.write("articles/plain.md", article("title: Plain", "No image."));
+    blog.byline("publish plain --yes --no-push").exits(0);
+    blog.write("notes.txt", "SECRET");
+    blog.git("add notes.txt");
+    blog.git("commit -q --amend --no-edit");
+    blog.byline("publish plain --yes").exits(0);
+    assert!(!origin.unwrap().git("log -p main").contains("SECRET"));
+    blog.byline("plan plain --detailed-exitcode").exits(0);
+}
+
+#[test]
 fn an_image_is_not_uploaded_for_want_of_a_push() {
     let (blog, _origin) = written(Hosting::Public);
     blog.byline("publish knots --yes --no-push").exits(1).says("not pushed, since you said --no-push");

@@ -447,7 +447,44 @@ fn another_clone_does_not_take_the_writers_own_edit_for_a_pulled_one() {
         blog.replace_in_browser(id, "Three", "Last");
 
         let clone = blog.clone_to("clone", "");
-        clone.byline("pull").exits(0);
-        assert!(clone.read(KNOTS).ends_with("First knot.\n\nTwo bends.\n\nLast knots.\n"));
+        clone.byline("pull").exits(3);
+        assert!(["Two bends.", "Last knots."].iter().all(|text| clone.read(KNOTS).contains(text)));
     }
+}
+
+#[test]
+fn another_clone_does_not_send_back_a_pulled_edit_that_dev_has_taken_back() {
+    let blog = Blog::new();
+    let id = blog.managed(Style::Rich, "knots", "One knot.\n\nTwo knots.\n\nThree knots.");
+    blog.replace_in_browser(id, "One", "First");
+    blog.byline("pull").exits(0);
+    blog.replace(KNOTS, "Two knots", "Two bends");
+    blog.commit();
+    blog.replace_in_browser(id, "First", "One");
+    blog.replace_in_browser(id, "Three", "Last");
+
+    let clone = blog.clone_to("clone", "");
+    clone.byline("pull").exits(3);
+    clone.byline("apply --yes").exits(3);
+    assert!(blog.writes().is_empty());
+}
+
+#[test]
+fn another_clone_builds_on_a_pull_that_brought_a_publication() {
+    let blog = Blog::new();
+    blog.write(KNOTS, article("title: Knots\npublished: false\ntags: rope", "One knot."));
+    blog.commit();
+    blog.apply();
+    blog.replace_in_browser(1, "published: false", "published: true");
+    blog.byline("pull").exits(0);
+    blog.commit();
+    blog.replace_in_browser(1, "One", "First");
+
+    let clone = blog.clone_to("clone", "");
+    clone.byline("pull").exits(0);
+    assert_eq!(
+        unstamped(&clone.read(KNOTS)),
+        article("title: Knots\npublished: true\ntags: rope", "First knot.")
+    );
+    clone.apply();
 }

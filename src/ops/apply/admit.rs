@@ -29,7 +29,7 @@ pub(crate) struct Admitted<'p> {
     pub pending: Vec<Pending<'p>>,
 }
 
-enum Standing {
+enum WriteState {
     Done(Box<WriteReport>),
     Pending(Option<Box<Live>>),
     Stale(&'static str),
@@ -57,12 +57,12 @@ pub(crate) fn admit<'p>(state: &mut State, plan: &'p SavedPlan) -> Result<Admitt
 
     let (mut done, mut pending, mut stale) = (Vec::new(), Vec::new(), Vec::new());
     for (write, source) in writes {
-        match standing(refresh, plan, write, exists)? {
-            Standing::Done(outcome) => done.push(*outcome),
-            Standing::Pending(before) => {
+        match write_state(refresh, plan, write, exists)? {
+            WriteState::Done(outcome) => done.push(*outcome),
+            WriteState::Pending(before) => {
                 pending.push(Pending { write, source, before: before.map(|live| *live) })
             }
-            Standing::Stale(cause) => stale.push(format!("\n  {} {cause}", write.file.path)),
+            WriteState::Stale(cause) => stale.push(format!("\n  {} {cause}", write.file.path)),
         }
     }
     if stale.is_empty() {
@@ -108,12 +108,12 @@ fn already_created(refresh: &Refresh, plan: &SavedPlan) -> HashSet<String> {
     listed.chain(newer.filter_map(|id| Some(ledger.base(id).ok()??.origin.path))).collect()
 }
 
-fn standing(
+fn write_state(
     refresh: &Refresh,
     plan: &SavedPlan,
     write: &Write,
     exists: impl Fn(&Write) -> bool,
-) -> Result<Standing> {
+) -> Result<WriteState> {
     let Refresh { ledger, listing, damage, .. } = refresh;
     let (path, folder) =
         (&write.file.path, write.target.as_ref().map_or(Folder::New, |target| Folder::Article(target.id)));
@@ -128,25 +128,25 @@ fn standing(
             .map_or(Outcome::AlreadyDone, |fault| Outcome::Unverified { cause: fault });
         let report = WriteReport::new(path, write.target.is_none(), outcome)
             .stored(&base.name.rev, &base.agreement.live.article);
-        return Ok(Standing::Done(report.into()));
+        return Ok(WriteState::Done(report.into()));
     }
     let Some(target) = &write.target else {
         return Ok(if exists(write) {
-            Standing::Stale("has been created on DEV since")
+            WriteState::Stale("has been created on DEV since")
         } else {
-            Standing::Pending(None)
+            WriteState::Pending(None)
         });
     };
     // Also finds damage that would otherwise show only after the write.
     let intent = ledger.base(target.id)?.and_then(|base| ledger.intent_of(&base.name.rev));
     intent.map(|name| ledger.record(name)).transpose()?;
     Ok(match listing.get(target.id) {
-        None => Standing::Stale("is no longer listed on DEV"),
-        Some(live) if live.fingerprint() != target.fingerprint => Standing::Stale("has changed on DEV"),
+        None => WriteState::Stale("is no longer listed on DEV"),
+        Some(live) if live.fingerprint() != target.fingerprint => WriteState::Stale("has changed on DEV"),
         // Written and then put back: the same fingerprint, but no longer the situation that was reviewed.
         Some(_) if ledger.has_written_since(target.id, target.next_number) => {
-            Standing::Stale("has been written by another plan")
+            WriteState::Stale("has been written by another plan")
         }
-        Some(live) => Standing::Pending(Some(live.clone().into())),
+        Some(live) => WriteState::Pending(Some(live.clone().into())),
     })
 }

@@ -65,8 +65,9 @@ pub fn apply<'s, E: From<Error>>(
         lock = Some(recorder);
     };
 
-    // The diffs have been shown, and take more memory than the writes.
+    // The diffs and the renderings have done their work, and take more memory than the writes.
     proposal.plan = state.empty_plan();
+    state.drop_renderings();
     proposal.trailer.iter().for_each(|trailer| recorder.mark(trailer));
 
     // A plan that has gone stale changes no file and uploads nothing. A file whose write is refused is put back.

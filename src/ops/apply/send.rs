@@ -70,6 +70,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
                 let mut answer = self.send(snapshot, &writes[index..])?;
                 if let Sent::Answered(receipt) = &mut answer {
                     receipt.shorten_page();
+                    self.refresh.listing.expect(&receipt.live);
                 }
                 let leaves_a_gap = answer.receipt().is_none() && self.awaited.contains(path);
                 answers.push(answer);

@@ -1,4 +1,4 @@
-//! Working on one article without reading the whole account. Whatever could depend on the rest ends that.
+//! Working on one article without reading the whole account. It falls back to the whole listing where another article matters.
 
 use std::{
     cmp::Reverse,
@@ -62,11 +62,11 @@ impl State<'_> {
         let position = self.bases.get(&id).and_then(|base| self.position_of(&base.origin.path));
         let (Some(position), Some(live)) = (position, self.listing().get(id)) else { return false };
         let files = &self.loaded.articles;
-        let has_no_rival =
+        let others_are_in_place =
             || (0..files.len()).all(|other| other == position || in_place.contains_key(&other));
         matches!(identities[position], Identity::Existing(found) if found == id)
             && (in_place.contains_key(&position)
-                || (has_no_rival() && has_name_of(&files[position].typed.fields, live)))
+                || (others_are_in_place() && has_name_of(&files[position].typed.fields, live)))
     }
 
     /// Whether the article links to one whose recorded address may be out of date, or has a problem that might be that.

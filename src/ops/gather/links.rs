@@ -151,6 +151,13 @@ impl State<'_> {
         };
 
         if let Identity::Unlisted(id, _) = self.identities[position] {
+            let base = &self.bases[&id];
+            let is_settled = base.has_text_of(&self.loaded.articles[position])
+                && base.agreement.live.article.is_public(self.session.now());
+            // The error makes work on one article read the whole listing, which knows better.
+            if self.focus.is_some() && !is_settled {
+                return has_error();
+            }
             return self.last_known(id).filter(may_show).map_or_else(is_draft, known);
         }
         let (target, target_live) = (&self.loaded.articles[position], self.live_nth(position));
@@ -184,10 +191,9 @@ impl State<'_> {
     fn mistyped_addresses(&self, plan: &Plan) -> Vec<Problem> {
         let own = format!("{}/{}/", self.session.host, self.listing().account().username);
         let slugs = LazyCell::new(|| {
-            let unread =
-                self.bases.values().filter(|_| self.focus.is_some()).map(|base| &base.agreement.live.article);
-            let articles = self.listing().iter().map(|live| &live.meta).chain(unread);
-            HashSet::<&str>::from_iter(articles.filter_map(|article| article.url.rsplit('/').next()))
+            HashSet::<&str>::from_iter(
+                self.listing().iter().filter_map(|live| live.meta.url.rsplit('/').next()),
+            )
         });
         let mut problems = Vec::new();
         for Tracked { file, live, .. } in plan.writes().filter_map(|write| self.tracked_at(&write.file.path))

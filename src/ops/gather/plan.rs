@@ -9,7 +9,7 @@ use crate::{
     forem::Reader,
     git::Oid,
     ledger::Folder,
-    plan::{Action, Change, Drift, Identity, Note, Plan, Planner, Target, Wishes, is_it_or_not},
+    plan::{Action, Change, Drift, Identity, Note, Plan, Planner, Target, Wishes, has_name_of, is_it_or_not},
     source::{Handle, Rendered, Selection, Selector},
 };
 
@@ -60,6 +60,9 @@ impl State<'_> {
         changed.extend(&self.clears_series);
         let config = &self.session.workspace.project.config.check;
         let now = self.session.now();
+        let is_forgotten =
+            |live: &&Live| !self.bases.contains_key(&live.id()) && self.ledger().is_forgotten(live.id());
+        let forgotten = Vec::from_iter(self.listing().iter().filter(is_forgotten));
         let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, now);
         for tracked in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             let Tracked { file, identity, live } = tracked;
@@ -94,6 +97,10 @@ impl State<'_> {
                 }
                 (_, None) => {
                     planner.create(file);
+                    let namesakes = forgotten.iter().filter(|live| has_name_of(&file.content.fields, live));
+                    planner.note(file, namesakes.map(|live| {
+                        format!("this is a second article like the forgotten {0}; to keep to that one, add `id: {0}`", live.id())
+                    }));
                     planner.plan.problems.extend(self.unattributed(&file.source));
                 }
             }

@@ -1,6 +1,9 @@
 //! Rendering the files, with a public address for each local image and link.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use super::{State, addresses::Addresses, images::Obstacles};
 use crate::{
@@ -47,6 +50,12 @@ impl State<'_> {
         (self.assumed_project, self.rendered) = (Some(project), Vec::new());
         self.rendered = self.render_all()?;
         Ok(())
+    }
+
+    /// Keeps of each file only its own text and its article. Nothing can be planned afterwards.
+    pub fn drop_renderings(&mut self) {
+        self.rendered = self.loaded.articles.iter().map(Rendered::verbatim).collect();
+        self.restores = HashMap::new();
     }
 
     /// Renders the files that are not rendered yet.

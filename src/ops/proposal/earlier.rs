@@ -6,7 +6,7 @@ use crate::{
     forem::same,
     ledger::{BaseRecord, Mismatch},
     ops::gather::State,
-    source::{Rendered, Source, Unrendered},
+    source::{Project, Rendered, Source, Unrendered},
 };
 
 pub struct Earlier {
@@ -21,16 +21,16 @@ pub struct Earlier {
 
 impl State<'_> {
     /// The body, and each field that `record` still describes, are spelt as its file spelt them. That also recovers
-    /// fields that the server hides. `file` is the article's file as it is now. With `restores_footer`, the
-    /// project is to get back the footer that `record` was sent with.
+    /// fields that the server hides. `file` is the article's file as it is now. `restored` is the project with the
+    /// footer that `record` was sent with, if it is to get that back.
     pub fn earlier(
         &self,
         file: &Rendered,
         live: Live,
         record: Option<&BaseRecord>,
-        restores_footer: bool,
+        restored: Option<&Project>,
     ) -> Result<Earlier> {
-        let (project, actual) = (&self.session.workspace.project, live.content());
+        let (project, actual) = (restored.unwrap_or(&self.session.workspace.project), live.content());
         let mut loses_syntax = false;
         let mut unrender = |file: &Rendered, body: &str| match project.unrender(file, body) {
             Unrendered::Clean(body) => body.into(),
@@ -41,8 +41,9 @@ impl State<'_> {
         };
         let mut content =
             Content { fields: self.fields_in_file_terms(file, actual.fields.clone()), ..Content::default() };
-        let version = record.map(|record| self.recorded_version(file, record, &live)).transpose()?.flatten();
-        let mut has_footer =
+        let version =
+            record.map(|record| self.recorded_version(project, file, record, &live)).transpose()?.flatten();
+        let has_footer =
             project.keeps_footer(version.as_ref().map_or(file, |(_, version)| version), &actual.body);
         if let (Some(record), Some((mut typed, version))) = (record, version) {
             let (recorded, Mismatch { unmet, disputed }) =
@@ -50,7 +51,6 @@ impl State<'_> {
             let is_described = |part: &Part| {
                 same(*part, &recorded, &actual) && !unmet.contains(part) && !disputed.contains(part)
             };
-            has_footer = has_footer.map(|has| has || (restores_footer && is_described(&Part::Body)));
             if !is_described(&Part::Body) || has_footer == Some(false) {
                 typed.body = unrender(&version, &actual.body);
             }
@@ -66,14 +66,16 @@ impl State<'_> {
     /// The text that `record` was made from: what it would say at the path of `file`, and how it was rendered then.
     fn recorded_version(
         &self,
+        project: &Project,
         file: &Rendered,
         record: &BaseRecord,
         live: &Live,
     ) -> Result<Option<(Content, Rendered)>> {
         let text = self.ledger().file_at(record)?;
         let here = self.session.workspace.project.parse(file.path(), &text).ok().flatten();
-        let then =
-            self.renderer().render_text(&record.origin.path, &text, live, &record.agreement.file.images)?;
+        let mut renderer = self.renderer();
+        renderer.project = project;
+        let then = renderer.render_text(&record.origin.path, &text, live, &record.agreement.file.images)?;
         Ok(here.map(|source| source.typed).zip(then))
     }
 

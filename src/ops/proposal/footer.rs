@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use crate::{
     Result,
+    content::{comments, markdown},
     ledger::BaseRecord,
     ops::gather::{State, Tracked},
-    source::Project,
+    source::{Project, Workspace},
+    text::Digest,
 };
 
 impl State<'_> {
@@ -16,16 +18,16 @@ impl State<'_> {
         let workspace = &self.session.workspace;
         let (present, mut replaced) = (&workspace.project, Vec::new());
         let Some(path) = present.footer_path() else { return Ok(None) };
-        let mut bringers = Vec::new();
+        let mut footer_writes = Vec::new();
         for write in writes {
             let Some(base) = self.followed_by(write)? else { continue };
             if !self.were_sent_by(present, [&base])? && self.were_sent_by(present, [write])? {
-                bringers.push(write);
+                footer_writes.push(write);
             }
             replaced.push(base);
         }
-        let Some(first) = bringers.first() else { return Ok(None) };
-        // An edit that is not sent, such as a comment, is nowhere else.
+        let Some(first) = footer_writes.first() else { return Ok(None) };
+        // A footer whose text neither HEAD nor that run holds is kept, since it is nowhere else.
         if ![workspace.footer_of(&first.origin.run), workspace.files_at_head()?.text(&path)?]
             .contains(&present.footer)
         {
@@ -33,13 +35,14 @@ impl State<'_> {
         }
         let remembered = replaced.iter().filter_map(|base| workspace.footer_of(&base.origin.run));
         // An empty footer is none, as before the first was set.
-        let candidates = remembered.chain(workspace.versions(&path)?).chain([String::new()]);
+        let candidates = workspace.versions(&path)?.chain(remembered).chain([String::new()]);
         let mut tried = HashSet::new();
         for footer in candidates.filter(|footer| tried.insert(footer.clone())) {
+            let footer = with_comments_of(present.footer.as_deref().unwrap_or_default(), footer);
             let earlier = Project { footer: Some(footer), ..present.clone() };
             if self.were_sent_by(&earlier, &replaced)? {
-                let is_right =
-                    !self.were_sent_by(&earlier, bringers)? && self.leaves_others_alone(&earlier, writes)?;
+                let is_right = !self.were_sent_by(&earlier, footer_writes)?
+                    && self.leaves_others_alone(&earlier, writes)?;
                 return Ok(is_right.then_some(earlier));
             }
         }
@@ -76,4 +79,31 @@ impl State<'_> {
         }
         Ok(true)
     }
+}
+
+/// `earlier`, followed by the comments that only `present` has. They were never sent, so no undo takes them back.
+fn with_comments_of(present: &str, mut earlier: String) -> String {
+    for comment in comments(present, &markdown::code(present)).into_iter().map(|span| &present[span]) {
+        if !earlier.contains(comment) {
+            earlier = format!("{}\n\n{comment}\n", earlier.trim_end());
+        }
+    }
+    earlier
+}
+
+impl Workspace {
+    /// Keeps the footer that `run` sent, since no commit may hold it when the next run is undone.
+    pub fn remember_footer(&self, run: &str, footer: &str) {
+        // Without it, an undo still has git's versions.
+        let _ = self.repo.remember(&footer_name(run), footer.as_bytes());
+    }
+
+    fn footer_of(&self, run: &str) -> Option<String> {
+        String::from_utf8(self.repo.remembered(&footer_name(run))?).ok()
+    }
+}
+
+/// A run's id comes from a file that anyone may have edited, and must not name a path.
+fn footer_name(run: &str) -> String {
+    format!("footer-{}", Digest::of(run).prefix(16))
 }

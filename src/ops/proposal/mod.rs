@@ -143,7 +143,9 @@ impl State<'_> {
                 "it gets its earlier text back"
             };
             plan.notes.push(Note::new(&path, message));
-            let is_committed = is_clean(&path);
+            // A text that git has never had may hold a private comment.
+            let is_committed =
+                is_clean(&path) && (new.is_empty() || workspace.versions(&path)?.any(|had| had == new));
             edits.push(FileEdit { path, old: old.clone(), new, if_refused: old.clone(), is_committed });
         }
         Ok(Proposal { subject, ..self.propose_edits(plan, edits, reason)? })

@@ -11,7 +11,7 @@ use crate::{
         history::{self, Named},
     },
     plan::{Base, Comparison, Note},
-    source::{Rendered, Selection, Selector},
+    source::{Project, Rendered, Selection, Selector},
     text::{Labels, Merged},
 };
 
@@ -32,11 +32,11 @@ impl State<'_> {
 
         let (target, reason) = if let Some(to) = to {
             let base = self.revision_of(id, to)?;
-            let earlier = self.earlier(file, self.left_by(&base)?, Some(&base), false)?;
+            let earlier = self.earlier(file, self.left_by(&base)?, Some(&base), None)?;
             (Some(earlier), Reason::RollBackTo(base.name.rev.to_string()))
         } else {
             let last = self.last_write(id, file.path())?;
-            (self.before(file, &last, false)?, Reason::RollBack(last.name.rev.to_string()))
+            (self.before(file, &last, None)?, Reason::RollBack(last.name.rev.to_string()))
         };
         let edit = match &target {
             Some(target) => target.content.to_patch(),
@@ -62,11 +62,11 @@ impl State<'_> {
             let (present, live, applied) =
                 (comparison.file, comparison.live, self.last_applied(&comparison)?);
             let file = applied.as_ref().unwrap_or(present);
-            let mut before = self.before(file, write, earlier_project.is_some())?;
+            let mut before = self.before(file, write, earlier_project.as_ref())?;
             let edit = match &mut before {
                 None => unpublish(file, &mut notes),
                 Some(before) => {
-                    let after = self.earlier(file, self.ledger().live_at(write)?, Some(write), false)?;
+                    let after = self.earlier(file, self.ledger().live_at(write)?, Some(write), None)?;
                     before.has_footer.take_if(|had| Some(*had) == after.has_footer);
                     self.reversal(file, live, before, after, &mut notes).unwrap_or_else(|conflict| {
                         let is_public = |live: &Live| live.meta.is_public(self.session.now());
@@ -219,9 +219,14 @@ impl State<'_> {
     }
 
     /// What `write` replaced; `None` if it created the article.
-    fn before(&self, file: &Rendered, write: &BaseRecord, restores_footer: bool) -> Result<Option<Earlier>> {
+    fn before(
+        &self,
+        file: &Rendered,
+        write: &BaseRecord,
+        restored: Option<&Project>,
+    ) -> Result<Option<Earlier>> {
         let Some(live) = history::intent_of(self.ledger(), write)?.before else { return Ok(None) };
-        self.earlier(file, live, self.followed_by(write)?.as_ref(), restores_footer).map(Some)
+        self.earlier(file, live, self.followed_by(write)?.as_ref(), restored).map(Some)
     }
 
     /// The base that `write` replaced.

@@ -7,8 +7,9 @@ use std::{collections::BTreeSet, fmt};
 use crate::{
     Error, Result,
     git::{Repo, Upstream},
-    ledger::DIR,
+    ledger::{DIR, Image},
     ops::{State, apply::FileEdit, gather::Tracked},
+    source::Document,
     text::{Digest, pattern},
 };
 
@@ -30,12 +31,16 @@ pub(crate) enum Hold {
     Scheduled(String),
     NoBranch,
     EarlierTry,
+    /// One of its own commits has been given other files.
+    Amended,
     /// With how many.
     OtherCommits(usize),
 }
 
 pub(super) struct Commits<'w> {
     repo: &'w Repo,
+    /// All that this run's commits may change.
+    paths: Vec<String>,
     /// The trailers of this run's commits.
     images: BTreeSet<String>,
     texts: BTreeSet<String>,
@@ -74,7 +79,7 @@ impl State<'_> {
 impl<'w> Commits<'w> {
     pub(super) fn new<'b>(
         state: &State<'w>,
-        blobs: impl Iterator<Item = &'b str>,
+        images: impl Iterator<Item = (&'b String, &'b Image)>,
         edits: &[FileEdit],
         scheduled: Option<String>,
         embargoed: Option<String>,
@@ -82,15 +87,24 @@ impl<'w> Commits<'w> {
     ) -> Self {
         // The id is written later, and changes nothing that was agreed to.
         let digest = |edit: &FileEdit| {
-            Digest::of(&*pattern!(r"(?m)^(?:devto_)?id ?[:=].*\n").replace_all(&edit.new, ""))
+            let head = Document::parse(&edit.new).ok().flatten().map_or(0, |document| document.head().len());
+            let (head, body) = edit.new.split_at(head);
+            Digest::of_parts([&*pattern!(r"(?m)^(?:devto_)?id ?[:=].*\n").replace_all(head, ""), body])
         };
         let trailers = |is_committed| {
             let edits = edits.iter().filter(|edit| edit.is_committed == is_committed);
             edits.map(|edit| format!("{TEXT} {}", digest(edit).prefix(16))).collect()
         };
+        let workspace = &state.session.workspace;
+        let (mut paths, images): (Vec<_>, _) =
+            images.map(|(path, image)| (path.clone(), format!("{IMAGE} {}", image.blob))).unzip();
+        paths.extend(
+            edits.iter().map(|edit| workspace.git_path(&edit.path)).chain([workspace.project.repo_path(DIR)]),
+        );
         Self {
-            repo: &state.session.workspace.repo,
-            images: blobs.map(|blob| format!("{IMAGE} {blob}")).collect(),
+            repo: &workspace.repo,
+            paths,
+            images,
             texts: trailers(true),
             settings: trailers(false),
             scheduled,
@@ -171,7 +185,8 @@ impl<'w> Commits<'w> {
             _ if let Some(path) = early => Err(Hold::Scheduled(path.clone())),
             _ if is_outdated => Err(Hold::EarlierTry),
             _ if self.no_push => Err(Hold::Unwanted),
-            0 => Ok(target),
+            0 if self.repo.unpushed_beyond(&target, &self.paths)?.is_empty() => Ok(target),
+            0 => Err(Hold::Amended),
             others => Err(Hold::OtherCommits(others)),
         }))
     }
@@ -182,7 +197,9 @@ impl Hold {
     pub(super) fn remedy(&self) -> &'static str {
         match self {
             Self::NoBranch => "Run `git switch BRANCH`",
-            Self::EarlierTry => "If `git log --patch` shows nothing that is to stay private, run `git push`",
+            Self::EarlierTry | Self::Amended => {
+                "If `git log --patch` shows nothing that is to stay private, run `git push`"
+            }
             Self::Scheduled(_) => "Once that post is out, run `git push`",
             Self::Unwanted | Self::OtherCommits(_) => "Run `git push`",
         }
@@ -203,6 +220,7 @@ impl fmt::Display for Hold {
             Self::EarlierTry => {
                 f.write_str("an earlier `publish` committed other text or images, which would go along")
             }
+            Self::Amended => f.write_str("its commit now holds other files too, which would go along"),
             Self::OtherCommits(1) => f.write_str("1 other commit would go along"),
             Self::OtherCommits(count) => write!(f, "{count} other commits would go along"),
         }

@@ -145,13 +145,13 @@ impl<'s> State<'s> {
             plan.ensure_not_bulk()?;
         }
         let files = Vec::from_iter(paths.iter().filter_map(|path| self.tracked_at(path)));
-        let blobs = files.iter().flat_map(|tracked| tracked.file.images.values()).map(|image| &*image.blob);
+        let images = files.iter().flat_map(|tracked| &tracked.file.images);
         let scheduled =
             files.iter().copied().find(is_scheduled).map(|tracked| tracked.file.path().to_owned());
-        let commits = Commits::new(self, blobs, &edits, scheduled, embargoed, options.no_push);
+        let commits = Commits::new(self, images.clone(), &edits, scheduled, embargoed, options.no_push);
         let image_hold = commits.destination(Step::Images)?.and_then(Result::err);
         let (mut head, mut images_to_commit) = (workspace.files_at_head()?, BTreeSet::new());
-        for (path, image) in files.iter().flat_map(|tracked| &tracked.file.images) {
+        for (path, image) in images {
             if head.blob_in_repo(path)?.is_none_or(|blob| blob.to_string() != image.blob)
                 && !workspace.repo.ignores(path)
             {

@@ -29,7 +29,7 @@ impl State<'_> {
         for text in texts.filter(|text| text.contains(&name)) {
             let version = renderer.render_text(file.path(), &text, live, &file.images)?;
             if let Some(version) = version.filter(|version| stamp.agrees_with(&version.content)) {
-                return Ok(self.saying(&base.live, &version.content));
+                return Ok(self.edited_to(&base.live, &version.content, live));
             }
         }
         Ok(None)
@@ -45,7 +45,7 @@ impl State<'_> {
     }
 
     /// `earlier`, once it is edited to say `content`; `None` if that takes more than DEV's editor usually changes.
-    fn saying(&self, earlier: &Live, content: &Content) -> Option<Live> {
+    fn edited_to(&self, earlier: &Live, content: &Content, present: &Live) -> Option<Live> {
         let (edit, mut live) = (reconcile(content, earlier, None, self.session.now()).patch, earlier.clone());
         if let Some(markdown) = Payload::update(earlier, &edit).ok()?.body_markdown() {
             live.body_markdown = markdown.into();
@@ -58,6 +58,11 @@ impl State<'_> {
             let text = value.as_text().map(str::to_owned);
             match key {
                 Key::Title => live.meta.title = text?,
+                Key::Published => {
+                    live.meta.published = content.is_published();
+                    // The first publication fixes the time for good.
+                    live.meta.published_at = live.meta.published_at.or(present.meta.published_at);
+                }
                 Key::Description => live.meta.description = text.unwrap_or_default(),
                 Key::Tags => live.meta.tags = value.as_list().to_vec(),
                 Key::CoverImage => live.meta.cover_image = text,

@@ -120,13 +120,8 @@ impl State<'_> {
             Some(pulled) => Some(pulled_base(comparison, pulled)),
             // Merged against a base that it never had, this file's age would pass for an edit.
             None if !comparison.has_seen_base() => self.seen_base(file, live.id())?,
-            // The browser has taken an edit back, and this clone cannot tell which.
-            None if parts.live_changes().is_empty()
-                && !parts.patch.is_empty()
-                && comparison.has_moved_since_pull() =>
-            {
-                None
-            }
+            // The browser may have taken a pulled edit back, which this clone could not tell from the writer's own.
+            None if !parts.patch.is_empty() && comparison.has_moved_since_pull() => None,
             None => comparison.base.clone(),
         };
         let mut merge =
