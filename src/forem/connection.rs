@@ -1,31 +1,24 @@
-//! What a reader and a writer share: the transport, one rate budget, and someone watching.
+//! What a reader and a writer share: the transport, the clock, and someone watching.
 
 use std::{
-    fs::{self, File},
-    io::{self, BufReader, Seek, Write},
-    path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
-use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
     clock::Clock,
     key::ApiKey,
-    pace::{Pacer, Quota},
     transport::{Failure, MAX_RESPONSE_BYTES, Response, Transport},
 };
 use crate::{Error, Result, content::Host};
 
 /// The longest `Retry-After` that is worth waiting for. Forem's own longest is 300 seconds.
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
-/// A longer wait for a turn is announced.
-const USUAL_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Connection {
     pub host: Host,
@@ -67,75 +60,6 @@ impl Watch {
     pub fn is_interrupted(&self) -> bool {
         self.interrupted.load(Ordering::SeqCst)
     }
-}
-
-pub(crate) struct Paced {
-    pub connection: Connection,
-    pacer: Mutex<Pacer>,
-    /// Holds the pacer for all processes that talk to this server, which counts their requests together.
-    shared: Option<PathBuf>,
-}
-
-impl Paced {
-    pub(crate) fn new(connection: Connection, shared: Option<PathBuf>) -> Self {
-        Self { connection, pacer: Mutex::default(), shared }
-    }
-
-    pub(crate) fn delay(&self, kind: Quota) -> Duration {
-        self.with_pacer(|pacer, now| pacer.delay(kind, now))
-    }
-
-    /// Counts a request of `kind` and returns the time, or says how long it has to wait.
-    pub(crate) fn try_turn(&self, kind: Quota) -> Result<Timestamp, Duration> {
-        self.with_pacer(|pacer, now| match pacer.delay(kind, now) {
-            Duration::ZERO => {
-                pacer.count(kind, now);
-                Ok(now)
-            }
-            delay => Err(delay),
-        })
-    }
-
-    /// Waits until a request of `kind` may go out, and counts it. Returns the time.
-    pub(crate) fn take_turn(&self, kind: Quota) -> Timestamp {
-        loop {
-            let duration = match self.try_turn(kind) {
-                Ok(now) => return now,
-                Err(delay) => delay,
-            };
-            if duration > USUAL_WAIT {
-                self.connection.watch.tell(Progress::Waiting { duration, reason: "the server's rate limit" });
-            }
-            self.connection.clock.sleep(duration);
-        }
-    }
-
-    /// Without the shared file this process paces alone, and at worst waits out a 429.
-    fn with_pacer<T>(&self, work: impl FnOnce(&mut Pacer, Timestamp) -> T) -> T {
-        let mut pacer = self.pacer.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = self.shared.as_deref().and_then(|path| locked(path).ok());
-        if let Some(shared) =
-            file.as_ref().and_then(|file| serde_json::from_reader(BufReader::new(file)).ok())
-        {
-            *pacer = shared;
-        }
-        let result = work(&mut pacer, self.connection.clock.now());
-        let _ = file.map(|file| overwrite(file, &pacer));
-        result
-    }
-}
-
-fn locked(path: &Path) -> io::Result<File> {
-    path.parent().map(fs::create_dir_all).transpose()?;
-    let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-    file.lock().map(|()| file)
-}
-
-fn overwrite(mut file: File, pacer: &Pacer) -> io::Result<()> {
-    let json = serde_json::to_vec(pacer)?;
-    file.rewind()?;
-    file.write_all(&json)?;
-    file.set_len(json.len() as u64)
 }
 
 impl Connection {

@@ -116,7 +116,7 @@ impl Listing {
         let Some(rank) = expected.iter().position(|&other| other == id) else { return Ok(None) };
         let mut guess = rank;
         for _ in 0..2 {
-            // Articles that are not known push the others down the list, so the room should be below.
+            // Unknown articles push the others down the list, so the guess is put a quarter of the way down its page.
             let room = |size: &usize| (3 * (guess % size)).min(size - 1 - guess % size);
             let size = (Self::NEIGHBOURS / 2..=Self::NEIGHBOURS).max_by_key(room).unwrap_or(Self::NEIGHBOURS);
             let (page, start) = (reader.page(guess / size + 1, size)?, guess - guess % size);
@@ -260,9 +260,12 @@ impl Listing {
         self.seek(reader, self.cursor, None).map(drop)
     }
 
-    /// Reads everything anew.
+    /// Reads everything anew. Articles that are gone leave the listing.
     pub fn reread_all(&mut self, reader: &Reader) -> Result<()> {
-        self.seek(reader, Some(Cursor::default()), None).map(drop)
+        let started = reader.clock().now();
+        self.seek(reader, Some(Cursor::default()), None)?;
+        self.rows.retain(|_, row| row.read_at >= started);
+        Ok(())
     }
 
     /// Reads `ids` anew. Those that are gone leave the listing.

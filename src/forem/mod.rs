@@ -1,5 +1,6 @@
 //! The Forem API: HTTP, pacing and paging. [`Reader`] cannot write; [`Writer`] needs proof of a snapshot.
 
+mod budget;
 mod clock;
 mod connection;
 pub(crate) mod fields;

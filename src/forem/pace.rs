@@ -12,9 +12,11 @@ const MARGIN: Duration = Duration::from_millis(50);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quota {
     Read,
-    Update,
-    Upload,
-    Create { published: bool },
+    /// An update or an upload.
+    Write,
+    Create {
+        published: bool,
+    },
 }
 
 /// At most `count` requests in any `seconds`, which also satisfies a server that uses fixed windows.
@@ -43,7 +45,7 @@ impl Pacer {
             Quota::Read => {
                 READS_PER_SECOND.delay(&self.reads, now).max(READS_PER_MINUTE.delay(&self.reads, now))
             }
-            Quota::Update | Quota::Upload => WRITES.delay(&self.writes, now),
+            Quota::Write => WRITES.delay(&self.writes, now),
             Quota::Create { .. } => {
                 WRITES.delay(&self.writes, now).max(PUBLISHED_CREATES.delay(&self.published_creates, now))
             }
@@ -92,7 +94,7 @@ mod tests {
         assert_eq!(last_departure(Quota::Read, 3), 0);
         assert_eq!(last_departure(Quota::Read, 4), 1_050);
         assert_eq!(last_departure(Quota::Read, 31), 60_050);
-        assert_eq!(last_departure(Quota::Update, 31), 31_500);
+        assert_eq!(last_departure(Quota::Write, 31), 31_500);
         assert_eq!(last_departure(Quota::Create { published: false }, 11), 10_500);
         assert_eq!(last_departure(Quota::Create { published: true }, 11), 30_050);
     }

@@ -103,7 +103,8 @@ impl Payload {
         Self::new(entries.collect())
     }
 
-    fn set_body(&mut self, markdown: String) {
+    fn set_body(&mut self, mut markdown: String) {
+        markdown.shrink_to_fit();
         self.fields_mut().insert("body_markdown".to_owned(), markdown.into());
     }
 

@@ -8,8 +8,9 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 
 use super::{
+    budget::Budget,
     clock::Clock,
-    connection::{Connection, Paced, Progress, Watch},
+    connection::{Connection, Progress, Watch},
     pace::Quota,
     transport::{Failure, Request, Response},
     wire,
@@ -21,6 +22,8 @@ use crate::{
 };
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+/// A longer wait for a turn is announced.
+const USUAL_WAIT: Duration = Duration::from_secs(2);
 const RETRIES: u32 = 3;
 pub(crate) const THROTTLED_RETRIES: u32 = 8;
 /// The CDN keeps a refusal for 30 seconds, which these waits outlast.
@@ -29,7 +32,8 @@ const CACHED_REFUSAL_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Reader {
-    pub(super) paced: Arc<Paced>,
+    pub(super) connection: Arc<Connection>,
+    budget: Arc<Budget>,
 }
 
 pub struct ListingPage {
@@ -40,33 +44,33 @@ pub struct ListingPage {
 
 impl Reader {
     pub fn new(connection: Connection) -> Self {
-        Self { paced: Arc::new(Paced::new(connection, None)) }
+        Self { connection: connection.into(), budget: Budget::new(None).into() }
     }
 
     /// One that shares its rate budget, through a file in `dir`, with the other processes that talk to its server.
     pub fn pacing_in(dir: &Path, connection: Connection) -> Self {
         let name = format!("requests-{}.json", Digest::of(connection.host.to_string()).prefix(12));
-        Self { paced: Arc::new(Paced::new(connection, Some(dir.join(name)))) }
+        Self { connection: connection.into(), budget: Budget::new(Some(dir.join(name))).into() }
     }
 
     pub fn host(&self) -> &Host {
-        &self.paced.connection.host
+        &self.connection.host
     }
 
     pub fn finds_key_in(&self, text: &str) -> bool {
-        self.paced.connection.key.occurs_in(text)
+        self.connection.key.occurs_in(text)
     }
 
     pub fn redact_key(&self, text: &str) -> String {
-        self.paced.connection.key.redact(text)
+        self.connection.key.redact(text)
     }
 
     pub fn clock(&self) -> &dyn Clock {
-        &*self.paced.connection.clock
+        &*self.connection.clock
     }
 
     pub fn watch(&self) -> &Watch {
-        &self.paced.connection.watch
+        &self.connection.watch
     }
 
     /// Sleeps, unless the run is interrupted.
@@ -85,9 +89,30 @@ impl Reader {
             .hint("Run the command again to finish."))
     }
 
+    /// Waits until a read may go out, unless the run is interrupted.
+    pub fn wait_to_read(&self) -> Result<()> {
+        self.wait(self.announced(self.delay(Quota::Read)))
+    }
+
+    pub(super) fn delay(&self, kind: Quota) -> Duration {
+        self.budget.delay(kind, self.clock())
+    }
+
+    /// Counts a request of `kind` and returns the time, or says how long it has to wait.
+    pub(super) fn try_turn(&self, kind: Quota) -> Result<Timestamp, Duration> {
+        self.budget.try_turn(kind, self.clock())
+    }
+
+    fn announced(&self, duration: Duration) -> Duration {
+        if duration > USUAL_WAIT {
+            self.watch().tell(Progress::Waiting { duration, reason: "the server's rate limit" });
+        }
+        duration
+    }
+
     /// Waits out the `nth` 429 in a row.
     pub fn back_off(&self, response: &Response, nth: u32) -> Result<()> {
-        let duration = self.paced.connection.retry_after(response, nth)?;
+        let duration = self.connection.retry_after(response, nth)?;
         self.watch().tell(Progress::Waiting { duration, reason: "the server's rate limit" });
         self.wait(duration)
     }
@@ -122,7 +147,7 @@ impl Reader {
         match self.ask(&page_target(number, size))? {
             Ok((Response { status: 500.., .. }, _)) | Err(Failure::Unanswered(_)) => Ok(None),
             Err(Failure::NotSent(_)) => self.page(number, size).map(Some),
-            Err(failure) => Err(self.paced.connection.failure(&failure)),
+            Err(failure) => Err(self.connection.failure(&failure)),
             Ok(answer) => self.listed(answer).map(Some),
         }
     }
@@ -132,7 +157,7 @@ impl Reader {
     }
 
     fn json<T: DeserializeOwned>(&self, response: &Response) -> Result<T> {
-        let connection = &self.paced.connection;
+        let connection = &self.connection;
         if response.status != 200 {
             return Err(connection.refusal(response));
         }
@@ -147,7 +172,7 @@ impl Reader {
                 Ok((Response { status: 500.., .. }, _))
                 | Err(Failure::NotSent(_) | Failure::Unanswered(_))
                     if failures < RETRIES => {}
-                answer => return answer.map_err(|failure| self.paced.connection.failure(&failure)),
+                answer => return answer.map_err(|failure| self.connection.failure(&failure)),
             }
             self.wait(FIRST_BACKOFF * 2u32.pow(failures))?;
             failures += 1;
@@ -183,9 +208,15 @@ impl Reader {
     }
 
     fn send(&self, target: &str) -> Result<(Response, Timestamp), Failure> {
-        let asked_at = self.paced.take_turn(Quota::Read);
+        // An interrupted run still reads back what it has written, so this wait goes on.
+        let asked_at = loop {
+            match self.try_turn(Quota::Read) {
+                Ok(now) => break now,
+                Err(delay) => self.clock().sleep(self.announced(delay)),
+            }
+        };
         let request = Request::new(Method::GET, target.to_owned(), Vec::new());
-        Ok((self.paced.connection.transport.send(request)?, asked_at))
+        Ok((self.connection.transport.send(request)?, asked_at))
     }
 }
 

@@ -46,10 +46,12 @@ impl Writer<'_> {
     /// An error means that further requests would fail too.
     pub(crate) fn upload(&mut self, media_type: &str, bytes: &[u8]) -> Result<Uploaded> {
         let (reader, mut throttled) = (self.reader, 0);
-        let connection = &reader.paced.connection;
+        let connection = &reader.connection;
         loop {
-            reader.wait(reader.paced.delay(Quota::Upload))?;
-            reader.paced.take_turn(Quota::Upload);
+            reader.wait(reader.delay(Quota::Write))?;
+            if reader.try_turn(Quota::Write).is_err() {
+                continue;
+            }
             let response =
                 connection.transport.send(Request::with_file("/api/images", "image", media_type, bytes));
             let response = response.map_err(|failure| connection.failure(&failure))?;

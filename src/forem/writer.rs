@@ -51,7 +51,7 @@ impl<'a> Writer<'a> {
 
     /// How long `write` has to wait for its turn.
     pub fn delay(&self, write: &IntentRecord) -> Duration {
-        self.reader.paced.delay(quota(write))
+        self.reader.delay(quota(write))
     }
 
     /// Whether the check will still vouch for `write` after `delay`.
@@ -134,21 +134,20 @@ impl<'a> Writer<'a> {
     /// ```
     pub fn send(&mut self, cleared: Cleared) -> Result<Delivery> {
         let (write, id) = (cleared.record(), cleared.record().name.folder.id());
-        let connection = &self.reader.paced.connection;
+        let connection = &self.reader.connection;
         let (method, target) = match id {
             Some(id) => (Method::PUT, format!("/api/articles/{id}")),
             None => (Method::POST, "/api/articles".to_owned()),
         };
         let body = json!({ "article": write.intent.payload }).to_string().into_bytes();
 
-        // Another process may take the turn that this one has waited for.
-        loop {
+        // Another process may take the turn that this one has waited for. Nothing waits after the last check.
+        let mut has_turn = false;
+        while !has_turn {
             self.reader.wait(self.delay(write))?;
+            has_turn = self.is_fresh(&cleared, Duration::ZERO) && self.reader.try_turn(quota(write)).is_ok();
             if !self.is_fresh(&cleared, Duration::ZERO) {
                 return Ok(Delivery::Expired(cleared.expire().into()));
-            }
-            if self.reader.paced.try_turn(quota(write)).is_ok() {
-                break;
             }
         }
         let response = match connection.transport.send(Request::new(method, target, body)) {
@@ -180,7 +179,7 @@ impl<'a> Writer<'a> {
 
 fn quota(write: &IntentRecord) -> Quota {
     match write.before {
-        Some(_) => Quota::Update,
+        Some(_) => Quota::Write,
         None => Quota::Create { published: write.intent.publishes() },
     }
 }

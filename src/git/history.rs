@@ -2,7 +2,7 @@
 
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use gix::objs::TreeRefIter;
+use gix::{bstr::ByteSlice, objs::TreeRefIter};
 
 use super::{
     error::{Cause, GixResult, Result},
@@ -22,6 +22,8 @@ pub struct Branch {
 impl Repo {
     /// The start of the message of each commit that byline makes.
     pub const SUBJECT_PREFIX: &str = "byline: ";
+    /// In the commit of each apply, and followed by its run.
+    pub const RUN_TRAILER: &str = "Byline-Run: ";
 
     /// `None` if HEAD descends from `tip`, or shares no history with it.
     pub fn branch_at(&self, tip: Oid) -> Result<Option<Branch>> {
@@ -91,7 +93,7 @@ impl Repo {
     }
 
     /// The trees that `dir/name` was before each commit that may have removed something from `dir`, newest first.
-    /// byline's own commits only add.
+    /// The commit of an apply only adds.
     pub fn trees_before_edits(&self, dir: &str, name: &str) -> Result<Vec<Oid>> {
         self.with_history(|history| {
             if !history.before_edits.contains_key(dir) {
@@ -135,8 +137,9 @@ impl Repo {
             tree: Oid(commit.tree()),
             parents: commit.parents().map(Oid).collect(),
             time: commit.committer().map_or(0, |committer| committer.seconds()),
-            is_bylines: commit.parents.len() == 1
-                && commit.message.starts_with(Self::SUBJECT_PREFIX.as_bytes()),
+            is_an_apply: commit.parents.len() == 1
+                && commit.message.starts_with(Self::SUBJECT_PREFIX.as_bytes())
+                && commit.message.lines().any(|line| line.starts_with(Self::RUN_TRAILER.as_bytes())),
         }))
     }
 }
@@ -146,7 +149,7 @@ struct Commit {
     tree: Oid,
     parents: Vec<Oid>,
     time: i64,
-    is_bylines: bool,
+    is_an_apply: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -229,7 +232,7 @@ impl History {
         Ok(reached)
     }
 
-    /// What `dir` held in each parent of a commit that changed it and is not byline's.
+    /// What `dir` held in each parent of a commit that changed it and is not an apply's.
     fn parents_of_edits(&mut self, repo: &Repo, dir: &str) -> Result<Timeline> {
         let timeline = self.timeline(repo, dir)?;
         let at = |start: usize| {
@@ -237,7 +240,7 @@ impl History {
             Span { start, content: span.map_or(Content::Nothing, |span| span.content) }
         };
         let mut spans = Vec::new();
-        for (position, commit) in self.commits.iter().enumerate().filter(|(_, commit)| !commit.is_bylines) {
+        for (position, commit) in self.commits.iter().enumerate().filter(|(_, commit)| !commit.is_an_apply) {
             let parents = commit.parents.iter().map(|parent| at(self.positions[parent]));
             spans.extend(parents.filter(|parent| parent.content != at(position).content));
         }

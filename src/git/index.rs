@@ -29,11 +29,14 @@ const PAUSE: Duration = Duration::from_millis(20);
 /// The index as it was when it was read.
 pub struct GitIndex<'r> {
     repo: &'r Repo,
-    pub file: Arc<index::File>,
+    pub(super) file: Arc<index::File>,
 }
 
-/// The index as it was last parsed, with the state of its file.
-pub struct Parsed(Option<(SystemTime, u64)>, Arc<index::File>);
+/// The index as it was last parsed.
+pub struct CachedIndex {
+    modified_and_length: Option<(SystemTime, u64)>,
+    file: Arc<index::File>,
+}
 
 impl GitIndex<'_> {
     /// `None` for a file that git does not track, or has only been told of by `git add -N`.
@@ -68,12 +71,12 @@ impl Repo {
         let path = self.index_path();
         let state = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
         let file = match self.parsed_index.take() {
-            Some(Parsed(known, file)) if known == state => file,
+            Some(cached) if cached.modified_and_length == state => cached.file,
             _ => index::File::at_or_default(path, self.gix.object_hash(), false, Default::default())
                 .git()?
                 .into(),
         };
-        self.parsed_index.set(Some(Parsed(state, Arc::clone(&file))));
+        self.parsed_index.set(Some(CachedIndex { modified_and_length: state, file: Arc::clone(&file) }));
         Ok(GitIndex { repo: self, file })
     }
 

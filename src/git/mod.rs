@@ -16,6 +16,7 @@ mod lock;
 mod loose;
 mod objects;
 mod oid;
+mod own_files;
 mod refs;
 mod remote;
 mod repo;

@@ -7,7 +7,7 @@ use super::error::{Cause, Error, Result};
 /// The id of a commit, tree or blob.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(into = "String", try_from = "String")]
-pub struct Oid(pub gix::ObjectId);
+pub struct Oid(pub(super) gix::ObjectId);
 
 impl Oid {
     /// The first seven hex digits.

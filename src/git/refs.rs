@@ -78,7 +78,7 @@ impl Repo {
         }
         let [old, new] = [from, to].map(|id| id.unwrap_or(Oid(self.gix.object_hash().null())).to_string());
         let subject = message.lines().next().unwrap_or_default();
-        let reason = format!("byline: {}", subject.trim_start_matches("byline: "));
+        let reason = [Self::SUBJECT_PREFIX, subject.trim_start_matches(Self::SUBJECT_PREFIX)].concat();
         run(self.git_to_completion(), "update-ref", &["-m", &reason, name, &new, &old], "").map(drop)
     }
 

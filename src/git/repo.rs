@@ -24,12 +24,12 @@ const OBJECT_CACHE_BYTES: usize = 1 << 20;
 
 /// A git repository with a work tree.
 pub struct Repo {
-    pub gix: gix::Repository,
+    pub(super) gix: gix::Repository,
     pub disk: Disk,
     /// Nothing is fetched or pushed.
     pub is_offline: bool,
     pub history: RefCell<Option<History>>,
-    pub parsed_index: Cell<Option<index::Parsed>>,
+    pub parsed_index: Cell<Option<index::CachedIndex>>,
     pub loose: loose::Buffers,
     pub has_reftable: bool,
     pub reftable: RefCell<Option<Reftable>>,

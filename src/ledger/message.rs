@@ -7,7 +7,10 @@ use super::{
     reason::Reason,
     record::{Event, Intent, NewRecord, Origin},
 };
-use crate::content::{ArticleId, Key, Value};
+use crate::{
+    content::{ArticleId, Key, Value},
+    git::Repo,
+};
 
 const LONGEST_TITLE: usize = 60;
 const MOST_LINES: usize = 50;
@@ -71,7 +74,7 @@ impl Message {
         let subject =
             groups.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| otherwise.to_owned());
         let (first, rest) = subject.split_at(1);
-        let mut message = format!("{}{}{rest}\n\n", crate::git::Repo::SUBJECT_PREFIX, first.to_uppercase());
+        let mut message = format!("{}{}{rest}\n\n", Repo::SUBJECT_PREFIX, first.to_uppercase());
         if lines.len() > 1 {
             lines.iter().take(MOST_LINES).for_each(|line| _ = writeln!(message, "- {}", line.to_text()));
             message.push('\n');
@@ -79,7 +82,7 @@ impl Message {
         if self.has_earlier_records {
             message += "Includes earlier records that this branch lacked.\n\n";
         }
-        let run = self.run.iter().map(|run| format!("Byline-Run: {run}"));
+        let run = self.run.iter().map(|run| format!("{}{run}", Repo::RUN_TRAILER));
         message + &Vec::from_iter(run.chain(self.trailer.clone())).join("\n")
     }
 }

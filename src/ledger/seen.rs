@@ -38,7 +38,7 @@ pub struct Fetched {
 }
 
 /// One article's file in git. It may have another path here than the base recorded.
-struct Trail<'a> {
+struct FileHistory<'a> {
     ledger: &'a Ledger<'a>,
     base: &'a BaseRecord,
     paths: Vec<String>,
@@ -51,7 +51,7 @@ impl Ledger<'_> {
             .map(|path| self.repo.follow_link(&format!("{}{path}", self.prefix)))
             .to_vec();
         paths.dedup();
-        let trail = Trail { ledger: self, base, paths };
+        let trail = FileHistory { ledger: self, base, paths };
         // Without the source commit, a text that is here may yet turn out to be an older one.
         if trail.follows_source()? || (trail.absent_source().is_none() && trail.holds_text()?) {
             return Ok(Seen::Yes);
@@ -99,7 +99,7 @@ impl Ledger<'_> {
     }
 }
 
-impl Trail<'_> {
+impl FileHistory<'_> {
     fn source(&self) -> Option<Oid> {
         self.base.origin.source.commit
     }
@@ -208,13 +208,17 @@ impl Trail<'_> {
         earlier.filter_map(|earlier| ledger.agreement(earlier).ok()?)
     }
 
+    fn present_source(&self) -> Option<Oid> {
+        self.source().filter(|_| self.absent_source().is_none())
+    }
+
     /// The texts that the file had before the base's, where the base was made. A file with one of them is old.
     fn earlier_texts(&self) -> Result<HashSet<Digest>> {
         let mut texts = HashSet::from_iter(self.base.origin.source.replaces.clone());
         for BaseRecord { origin, agreement, .. } in self.earlier_bases() {
             texts.extend(origin.source.replaces.into_iter().chain([agreement.file.text_sha256]));
         }
-        let commits = match self.source().filter(|_| self.absent_source().is_none()) {
+        let commits = match self.present_source() {
             None => Vec::new(),
             Some(source) => self
                 .ledger
@@ -234,7 +238,7 @@ impl Trail<'_> {
         let is_old = |text: &String| earlier.contains(&Digest::of(text));
         let repo = &self.ledger.repo;
         let at_head = repo.head()?.map(|head| self.texts_at(head)).transpose()?.unwrap_or_default();
-        let source = self.source().filter(|_| self.absent_source().is_none());
+        let source = self.present_source();
         let up_to_source = source.map(|source| repo.branch_at(source)).transpose()?.flatten();
         for branch in up_to_source.iter().chain(self.ledger.other_branches()?) {
             let [before, after] = [branch.fork, branch.commits[0]].map(|commit| self.texts_at(commit));

@@ -188,3 +188,21 @@ fn commands_in_a_row_share_one_rate_budget() {
     }
     assert!(blog.site.requests().iter().all(|request| request.status != Some(429)));
 }
+
+#[test]
+fn a_stopped_process_that_holds_the_rate_budget_holds_up_no_other() {
+    let blog = Blog::new();
+    let paced = |args| {
+        Output::of(blog.command(args).env_remove("BYLINE_SKIP_WAITS").env("XDG_CACHE_HOME", &blog.dir))
+    };
+    paced("plan").exits(0);
+    // Other systems have their own place for caches.
+    if cfg!(target_os = "linux") {
+        let path = std::fs::read_dir(blog.dir.join("byline")).unwrap().next().unwrap().unwrap().path();
+        let file = std::fs::File::open(path).unwrap();
+        file.lock().unwrap();
+        blog.write("articles/tides.md", article("title: Tides", "Wait."));
+        paced("apply --yes").exits(0).says("1 created");
+        blog.assert_settled();
+    }
+}

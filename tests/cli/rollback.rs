@@ -234,6 +234,11 @@ fn a_git_revert_that_also_removes_ledger_files_is_a_rollback_from_any_clone() {
             blog.git(&format!("reset -q --soft {start}"));
             blog.commit();
             blog.git("revert --no-edit HEAD");
+            if clone == Some("") {
+                // A writer's own subject may start as byline's do.
+                Output::of(blog.program("git").args(["commit", "--amend", "-m", "byline: take it back"]))
+                    .exits(0);
+            }
             assert_eq!(blog.git(&format!("diff {start}")), "");
 
             let blog = clone.map(|options| blog.clone_to("fresh", options)).unwrap_or(blog);

@@ -131,6 +131,7 @@ impl<'a, 'r, 's> Sender<'a, 'r, 's> {
                     .delay(&pending[0])
                     .saturating_sub(self.refresh.listing.latency().saturating_add(READ_MARGIN)),
             )?;
+            self.reader.wait_to_read()?;
             self.renew_lease(pending)?;
             let upcoming = pending.iter().take(if slow_reads == 0 { WRITES_PER_READ } else { 1 });
             match &upcoming.map_while(|write| write.name.folder.id()).collect::<Vec<ArticleId>>()[..] {

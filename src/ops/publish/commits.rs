@@ -129,7 +129,7 @@ impl<'w> Commits<'w> {
         };
         self.repo.commit_on_head(
             &self.repo.stage(paths)?,
-            &format!("byline: {subject}\n\n{}", self.trailers(step)),
+            &format!("{}{subject}\n\n{}", Repo::SUBJECT_PREFIX, self.trailers(step)),
             None,
         )?;
         Ok(())

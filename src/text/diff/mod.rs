@@ -18,7 +18,7 @@ const UNIFIED_CONTEXT: usize = 3;
 /// The difference between two texts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diff {
-    unified: String,
+    unified: Box<str>,
     rows: Rows,
 }
 
@@ -27,7 +27,7 @@ impl Diff {
     pub fn new(old: &str, new: &str) -> Self {
         let (old, new) = (split::lines(old), split::lines(new));
         let changes = Aligner::new().changes(&old, &new);
-        Self { unified: unified(&changes, &old, &new), rows: Rows::new(changes, &old, &new) }
+        Self { unified: unified(&changes, &old, &new).into(), rows: Rows::new(changes, &old, &new) }
     }
 
     /// Gives the terminal's rows other numbers. Both count from 0.
@@ -54,7 +54,7 @@ impl Diff {
 
     /// A unified diff without file headers. The text is exact, control characters included.
     pub fn unified(&self) -> String {
-        self.unified.clone()
+        self.unified.to_string()
     }
 
     /// A word-level diff in lines of at most `width` columns, safe to print.

@@ -64,6 +64,8 @@ impl Rows {
             }
             shown = change.new.end;
         }
+        // A plan holds thousands of these.
+        rows.rows.shrink_to_fit();
         rows
     }
 
