@@ -214,10 +214,7 @@ impl Steps {
     }
 
     fn id(&self) -> String {
-        format!(
-            "run-{}",
-            Digest::of(serde_json::to_vec(self).expect("plans have only string keys")).prefix(10)
-        )
+        format!("run-{}", Digest::of_json(self).prefix(10))
     }
 }
 

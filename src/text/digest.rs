@@ -1,6 +1,6 @@
 //! SHA-256 over a canonical form that byline defines, so that stored digests outlive any serializer.
 
-use std::fmt;
+use std::{fmt, io};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,13 @@ impl Digest {
         Self::hex(&hasher.finalize())
     }
 
+    /// Of the compact JSON, which is never held whole.
+    pub fn of_json(value: &impl Serialize) -> Self {
+        let mut writer = Hashing(Sha256::new());
+        serde_json::to_writer(&mut writer, value).expect("it has only string keys");
+        Self::hex(&writer.0.finalize())
+    }
+
     fn hex(bytes: &[u8]) -> Self {
         let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
         Self(digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect())
@@ -37,6 +44,19 @@ impl Digest {
 
     pub fn prefix(&self, digits: usize) -> &str {
         self.0.get(..digits).unwrap_or(&self.0)
+    }
+}
+
+struct Hashing(Sha256);
+
+impl io::Write for Hashing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

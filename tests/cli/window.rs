@@ -51,6 +51,11 @@ impl Timed {
     }
 
     fn apply(&self) -> Run {
+        self.apply_after(|| ()).unwrap()
+    }
+
+    /// `meanwhile` runs while the question is open.
+    fn apply_after(&self, meanwhile: impl Fn()) -> byline::testing::Result<Run> {
         self.clock.sleep(Duration::from_secs(600));
         let (host, key) = (Credentials::host(|_| Some(self.blog.url())).unwrap(), ApiKey::new(KEY).unwrap());
         let transport = Box::new(Http::new(&host, &key, Http::DEFAULT_TIMEOUT).unwrap());
@@ -59,7 +64,10 @@ impl Timed {
         let session = Session::new(Workspace::discover(&self.blog.dir).unwrap(), Reader::new(connection));
         let options = ApplyOptions { allow_bulk: true, ..ApplyOptions::default() };
         let propose = |state: &mut State| state.propose_files(&PlanOptions::default());
-        ops::apply(&session, options, propose, |_, _| Ok(())).unwrap()
+        ops::apply(&session, options, propose, |_, _| {
+            meanwhile();
+            Ok(())
+        })
     }
 
     /// Makes the write at `index` meet a 429, and gives `meanwhile` the id of its article.
@@ -148,4 +156,16 @@ fn drift_found_midway_stops_the_run_and_says_what_was_written() {
     assert_eq!(live_texts(&blog), ["Second.", "Mine.", "First."]);
     assert_every_intent_has_an_outcome(&blog, "HEAD");
     assert_eq!(blog.planned(), ["drift articles/b.md", "update articles/c.md"]);
+}
+
+#[test]
+fn an_article_that_is_deleted_during_the_question_refuses_a_plan_with_a_create_whole() {
+    let timed = Timed::new(2);
+    commit_text(&timed.blog, &["new"], "First.");
+    let refusal = timed.apply_after(|| {
+        timed.blog.site.delete_in_browser(1);
+        timed.clock.sleep(Duration::from_secs(30));
+    });
+    assert!(refusal.unwrap_err().message.contains("is no longer listed"));
+    assert!(timed.blog.writes().is_empty());
 }

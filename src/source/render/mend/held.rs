@@ -17,6 +17,8 @@ pub struct Held<'a> {
 
 struct HeldText<'a> {
     text: &'a str,
+    /// It may start with front matter, which is parsed only if a block is looked for.
+    is_stored: bool,
     /// One for each way of [`Comparing`].
     plain: [OnceCell<Plain>; 2],
 }
@@ -37,14 +39,19 @@ struct Plain {
 
 impl<'a> Held<'a> {
     pub fn new(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let texts = texts.into_iter().map(|text| HeldText { text, plain: Default::default() });
+        let texts =
+            texts.into_iter().map(|text| HeldText { text, is_stored: false, plain: Default::default() });
         Self { texts: texts.collect(), articles: Vec::new() }
     }
 
     /// `articles` are states of one article.
     pub fn in_articles(articles: Vec<&'a Live>) -> Self {
-        let held = Self::new(articles.iter().map(|live| Stored::new(&live.body_markdown).body()));
-        Self { articles, ..held }
+        let text = |&live: &&'a Live| HeldText {
+            text: &live.body_markdown,
+            is_stored: true,
+            plain: Default::default(),
+        };
+        Self { texts: articles.iter().map(text).collect(), articles }
     }
 
     pub fn has_field(&self, key: Key, value: &str) -> bool {
@@ -54,7 +61,8 @@ impl<'a> Held<'a> {
     /// Whether the first text is `body`, as on most days. Then there is nothing to look for.
     pub fn has_all(&self, body: &str, comparing: Comparing) -> bool {
         self.texts.first().is_some_and(|held| {
-            body_meaning(held.text) == body_meaning(body)
+            // Whether or not the lines before it are valid front matter, DEV then has each of its blocks.
+            body_meaning(Stored::body_unparsed(held.text)) == body_meaning(body)
                 || held.plain(comparing).text == plain(body, comparing)
         })
     }
@@ -79,7 +87,8 @@ impl<'a> Held<'a> {
 impl HeldText<'_> {
     fn plain(&self, comparing: Comparing) -> &Plain {
         self.plain[comparing as usize].get_or_init(|| {
-            let text = plain(self.text, comparing);
+            let text =
+                plain(if self.is_stored { Stored::new(self.text).body() } else { self.text }, comparing);
             let mut lines: HashMap<_, Vec<_>> = HashMap::new();
             let code = markdown::code(&text);
             let is_in_code =
