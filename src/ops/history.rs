@@ -168,10 +168,9 @@ fn revision(
         _ => (WriteStatus::Unknown, None),
     };
     // Filling in links sends the text of the write before it once more.
-    let first = ledger.names(name.folder).filter(|_| origin.reason == Reason::FillInLinks);
-    let first = first
-        .filter(|name| Some(&name.rev) == origin.follows.as_ref())
-        .find_map(|name| ledger.record(name).ok());
+    let follows = origin.follows.as_ref().filter(|_| origin.reason == Reason::FillInLinks);
+    let first =
+        follows.and_then(|rev| ledger.record(ledger.names(name.folder).rfind(|name| name.rev == *rev)?).ok());
     Ok(Revision {
         rev: name.rev.clone(),
         committed: first.as_ref().map_or(&origin, |first| &first.origin).is_committed(),
