@@ -5,7 +5,8 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    // Freed pages otherwise stay for a second, which adds a fifth to the peak of a large run.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    // In milliseconds. Freed pages otherwise stay for a second, which adds a fifth to the peak of a large run.
+    // With no delay at all, every run is a tenth slower.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 5);
     byline::run()
 }

@@ -70,9 +70,18 @@ fn from_template(
         return Ok(own.with_body(&template.replace("{title}", title))?.text().to_owned());
     };
     // A template that was copied from a post must not make each new file that post.
-    let of_one_post = ID_KEYS.into_iter().chain(["id", Stamp::KEY, Key::PublishedAt.name()]);
-    for key in of_one_post.filter(|key| !key.contains('.')) {
-        document = document.with(key, None).map_err(located)?;
+    let of_one_post = ["id", Stamp::KEY, Key::PublishedAt.name(), "canonical_url", "devto.canonical_url"];
+    for key in ID_KEYS.into_iter().chain(of_one_post) {
+        if document.entry(key).map_err(located)?.is_some_and(|entry| !entry.value.is_empty()) {
+            let refusal = |_| {
+                Problem::error(
+                    "front-matter",
+                    format!("`{key}` belongs to one post"),
+                    "Remove it from the template.",
+                )
+            };
+            document = document.with(key, None).map_err(refusal).map_err(located)?;
+        }
     }
     for entry in own.entries() {
         let flag = entry.value.flag().filter(|_| entry.key != Key::Title.name()).map(Value::Flag);

@@ -418,3 +418,17 @@ fn a_plan_since_a_commit_names_the_deleted_files_whose_posts_stay_public() {
     blog.remove(KNOTS);
     assert_eq!(blog.byline("plan --since HEAD --format json").json()["deleted"], json!([KNOTS]));
 }
+
+#[test]
+fn a_template_that_was_copied_from_a_post_gives_no_file_its_identity() {
+    let blog = Blog::new();
+    blog.write("byline.toml", "template = \"template.md\"\n");
+    let head =
+        "title: Old\ntags: rope\ncanonical_url: https://example.com/old\ndevto:\n  id: 7\n  series: Sea";
+    blog.write("template.md", article(head, "Text."));
+    blog.byline("new Knots").exits(1).says("template.md: `devto.id` belongs to one post");
+    blog.replace("template.md", "  id: 7\n", "");
+    blog.byline("new Knots").exits(0);
+    let file = blog.read(KNOTS);
+    assert!(!file.contains("id:") && !file.contains("example.com") && file.contains("series: Sea"), "{file}");
+}

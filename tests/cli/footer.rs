@@ -39,7 +39,12 @@ fn undo(blog: &Blog) -> String {
 #[test]
 fn undoing_a_change_of_the_footer_puts_its_text_back() {
     // The second is part of the old one.
-    for (new, commits) in [("Buy my book.\n", true), ("Follow me.\n", true), ("Buy my book.\n", false)] {
+    for (new, commits) in [
+        ("Buy.\n\n<!-- -->\n\nNow.\n", true),
+        ("Follow me.\n", true),
+        ("Buy my book.\n", true),
+        ("Buy my book.\n", false),
+    ] {
         let blog = applied(commits);
         let (files, before) = ([KNOTS, TIDES].map(|path| blog.read(path)), bodies(&blog));
         blog.replace(KNOTS, "Tie it.", "Tie it badly.");

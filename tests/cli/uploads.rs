@@ -116,6 +116,18 @@ fn a_spent_quota_stops_that_article_and_keeps_what_was_done() {
 }
 
 #[test]
+fn a_post_that_links_to_a_stopped_one_waits_for_it() {
+    let blog = illustrated();
+    blog.replace(KNOTS, "title: Knots", "title: Knots\npublished: true");
+    blog.write("articles/first.md", article("title: First\npublished: true", "See [knots](knots.md)."));
+    blog.site.set_uploads(Uploads::AnHour(1));
+    blog.byline("apply --yes").exits(1).says("it links to articles/knots.md");
+    assert!(blog.site.articles().is_empty());
+    blog.site.set_uploads(Uploads::Unlimited);
+    blog.apply();
+}
+
+#[test]
 fn a_server_without_uploads_is_asked_once_and_a_throttle_is_waited_out() {
     let blog = illustrated();
     blog.write("articles/sails.md", article("title: Sails", "Hoist them. ![C](shot.png)"));

@@ -1,7 +1,7 @@
 //! The changes that a proposal makes to files. They join the run's one commit.
 
 use super::run::Run;
-use crate::{Result, ledger::Recorder, source::Workspace};
+use crate::{Error, Result, ledger::Recorder, source::Workspace};
 
 /// A file's text before and after, with LF line ends. `None` stands for no file.
 #[derive(Clone, Debug)]
@@ -40,17 +40,19 @@ pub(crate) fn put_back_refused(
     let refused: Vec<_> = edits.iter().filter(is_refused).cloned().collect();
     // Under `--push` no record has amended the commit, so it still needs its subject.
     let paths = committed_paths(workspace, if recorder.is_shared() { edits } else { &refused });
-    let restored = refused
-        .iter()
-        .try_for_each(|edit| {
-            workspace.project.replace(&edit.path, Some(&edit.new), edit.if_refused.as_deref())
-        })
-        .and_then(|()| recorder.commit_files(&paths));
-    let mut run = run?;
-    if let Err(error) = restored {
-        run.stop(error.context("the files were not brought in step"));
+    // Each is tried, since a file that keeps its refused edit would be sent by the next apply.
+    let put_back =
+        |edit: &FileEdit| workspace.project.replace(&edit.path, Some(&edit.new), edit.if_refused.as_deref());
+    let restored =
+        refused.iter().map(put_back).fold(Ok(()), Result::and).and_then(|()| recorder.commit_files(&paths));
+    match (run, restored.map_err(|error| error.context("the files were not brought in step"))) {
+        (run, Ok(())) => run,
+        (Err(error), Err(also)) => Err(Error { message: format!("{error}\n{also}"), ..error }),
+        (Ok(mut run), Err(error)) => {
+            run.stop(error);
+            Ok(run)
+        }
     }
-    Ok(run)
 }
 
 fn committed_paths(workspace: &Workspace, edits: &[FileEdit]) -> Vec<String> {

@@ -38,17 +38,31 @@ pub(super) fn upload(
 ) -> Result<(SavedPlan, Vec<WriteReport>)> {
     let (writer, images) = (Writer::new(state.session.online()?), state.session.workspace.images());
     let mut uploader = Uploader { state, recorder, writer, images, addresses: HashMap::new(), closed: None };
+    let mut dependents: HashMap<&String, Vec<&Write>> = HashMap::new();
+    for write in admitted.pending.iter().map(|pending| pending.write) {
+        for needed in write.after.iter().chain(write.links.iter().flat_map(|links| links.pending.values())) {
+            dependents.entry(needed).or_default().push(write);
+        }
+    }
     let (mut reports, mut stopped) = (Vec::new(), HashSet::new());
     for write in admitted.pending.iter().map(|pending| pending.write) {
-        let cause = match write.after.as_ref().filter(|earlier| stopped.contains(earlier)) {
-            Some(earlier) => Some(format!("{earlier} comes before it in its series")),
-            None => uploader.upload_all(write)?,
-        };
-        if let Some(cause) = cause {
-            stopped.insert(&write.file.path);
-            let report =
-                WriteReport::new(&write.file.path, write.target.is_none(), Outcome::Stopped { cause });
+        if stopped.contains(&write.file.path) {
+            continue;
+        }
+        let mut to_stop = Vec::from_iter(uploader.upload_all(write)?.map(|cause| (write, cause)));
+        while let Some((write, cause)) = to_stop.pop() {
+            let path = &write.file.path;
+            if !stopped.insert(path) {
+                continue;
+            }
+            let report = WriteReport::new(path, write.target.is_none(), Outcome::Stopped { cause });
             reports.push(WriteReport { id: write.target.as_ref().map(|target| target.id), ..report });
+            to_stop.extend(dependents.remove(path).into_iter().flatten().map(
+                |next| match next.after.as_ref() == Some(path) {
+                    true => (next, format!("{path} comes before it in its series")),
+                    false => (next, format!("it links to {path}, which has no address yet")),
+                },
+            ));
         }
     }
     let writes = plan.steps().writes.iter().filter(|(write, _)| !stopped.contains(&write.file.path));

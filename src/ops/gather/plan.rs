@@ -6,10 +6,10 @@ use super::{State, Tracked};
 use crate::{
     Problem, Result,
     content::{Key, Live},
-    forem::Reader,
+    forem::{Reader, stored_title},
     git::Oid,
     ledger::Folder,
-    plan::{Action, Change, Drift, Identity, Note, Plan, Planner, Target, Wishes, has_name_of, is_it_or_not},
+    plan::{Action, Change, Drift, Identity, Note, Plan, Planner, Target, Wishes, is_it_or_not},
     source::{Handle, Rendered, Selection, Selector},
 };
 
@@ -62,7 +62,12 @@ impl State<'_> {
         let now = self.session.now();
         let is_forgotten =
             |live: &&Live| !self.bases.contains_key(&live.id()) && self.ledger().is_forgotten(live.id());
-        let forgotten = Vec::from_iter(self.listing().iter().filter(is_forgotten));
+        let forgotten: HashMap<_, _> = self
+            .listing()
+            .iter()
+            .filter(is_forgotten)
+            .map(|live| (stored_title(&live.meta.title), live.id()))
+            .collect();
         let mut planner = Planner::new(self.initial_plan(&only), self.listing(), config, now);
         for tracked in self.tracked().filter(|tracked| only.selects(tracked.handles())) {
             let Tracked { file, identity, live } = tracked;
@@ -97,10 +102,12 @@ impl State<'_> {
                 }
                 (_, None) => {
                     planner.create(file);
-                    let namesakes = forgotten.iter().filter(|live| has_name_of(&file.content.fields, live));
-                    planner.note(file, namesakes.map(|live| {
-                        format!("this is a second article like the forgotten {0}; to keep to that one, add `id: {0}`", live.id())
-                    }));
+                    let note = |id| {
+                        format!(
+                            "this is a second article like the forgotten {id}; to keep to that one, add `id: {id}`"
+                        )
+                    };
+                    planner.note(file, forgotten.get(&stored_title(file.content.title())).map(note));
                     planner.plan.problems.extend(self.unattributed(&file.source));
                 }
             }

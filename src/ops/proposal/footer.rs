@@ -37,8 +37,10 @@ impl State<'_> {
         // An empty footer is none, as before the first was set.
         let candidates = workspace.versions(&path)?.chain(remembered).chain([String::new()]);
         let mut tried = HashSet::new();
+        // Where comments are sent after all, they are taken back like any text.
+        let text = present.footer.as_deref().unwrap_or_default();
+        let candidates = candidates.flat_map(|footer| [with_comments_of(text, footer.clone()), footer]);
         for footer in candidates.filter(|footer| tried.insert(footer.clone())) {
-            let footer = with_comments_of(present.footer.as_deref().unwrap_or_default(), footer);
             let earlier = Project { footer: Some(footer), ..present.clone() };
             if self.were_sent_by(&earlier, &replaced)? {
                 let is_right = !self.were_sent_by(&earlier, footer_writes)?
@@ -81,10 +83,10 @@ impl State<'_> {
     }
 }
 
-/// `earlier`, followed by the comments that only `present` has. They were never sent, so no undo takes them back.
+/// `earlier`, followed by the comments with text that only `present` has. They were never sent, so no undo takes them back.
 fn with_comments_of(present: &str, mut earlier: String) -> String {
     for comment in comments(present, &markdown::code(present)).into_iter().map(|span| &present[span]) {
-        if !earlier.contains(comment) {
+        if comment.contains(char::is_alphanumeric) && !earlier.contains(comment) {
             earlier = format!("{}\n\n{comment}\n", earlier.trim_end());
         }
     }
