@@ -23,12 +23,19 @@ pub enum Node {
     Map(Vec<Entry>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Entry {
     pub key: String,
     /// Counted from 0, within the front matter.
     pub line: usize,
     pub value: Node,
+}
+
+/// An entry says the same on whichever line it stands.
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key && self.value == other.value
+    }
 }
 
 #[derive(Debug)]

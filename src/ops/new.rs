@@ -73,14 +73,7 @@ fn from_template(
     let of_one_post = ["id", Stamp::KEY, Key::PublishedAt.name(), "canonical_url", "devto.canonical_url"];
     for key in ID_KEYS.into_iter().chain(of_one_post) {
         if document.entry(key).map_err(located)?.is_some_and(|entry| !entry.value.is_empty()) {
-            let refusal = |_| {
-                Problem::error(
-                    "front-matter",
-                    format!("`{key}` belongs to one post"),
-                    "Remove it from the template.",
-                )
-            };
-            document = document.with(key, None).map_err(refusal).map_err(located)?;
+            document = document.with(key, None).map_err(located)?;
         }
     }
     for entry in own.entries() {

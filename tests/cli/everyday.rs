@@ -426,8 +426,6 @@ fn a_template_that_was_copied_from_a_post_gives_no_file_its_identity() {
     let head =
         "title: Old\ntags: rope\ncanonical_url: https://example.com/old\ndevto:\n  id: 7\n  series: Sea";
     blog.write("template.md", article(head, "Text."));
-    blog.byline("new Knots").exits(1).says("template.md: `devto.id` belongs to one post");
-    blog.replace("template.md", "  id: 7\n", "");
     blog.byline("new Knots").exits(0);
     let file = blog.read(KNOTS);
     assert!(!file.contains("id:") && !file.contains("example.com") && file.contains("series: Sea"), "{file}");

@@ -299,6 +299,11 @@ mod tests {
     }
 
     #[test]
+    fn an_edit_may_move_a_table_below_it() {
+        assert_eq!(edited("a: 1\ncover:\n  alt: Rope\n", "a", None), "cover:\n  alt: Rope\n");
+    }
+
+    #[test]
     fn an_edit_keeps_spelling_quotes_and_comments() {
         let text = |text| Some(Value::text(text));
         assert_eq!(
